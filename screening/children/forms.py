@@ -74,6 +74,8 @@ class ConsentForm(forms.Form):
 
 
 class DetailsForm(ChangeForm):
+    vouched_for = ("email", "phone")
+
     given_name = forms.CharField(
         label=_("Child’s first name"),
         max_length=100,

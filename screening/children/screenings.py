@@ -74,7 +74,7 @@ def start(*, actor: Actor, screening: Screening, on: date | None = None) -> None
     screening.age_months = ages.age_in_months(screening.child.date_of_birth, screening.screened_on)
     screening.instrument = _screen_for(screening.age_months)
     screening.save()
-    audit(actor, screening, "screening.started")
+    audit(actor, screening, Audited.SCREENING_STARTED)
 
 
 def check_date(clinic: Clinic, child: Child, day: date) -> None:

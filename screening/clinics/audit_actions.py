@@ -17,6 +17,7 @@ class Audited(StrEnum):
     CHILD_MERGED = "child.merged"  # under the kept record, with all of its `former_ids`
     CHILD_MERGED_AWAY = "child.merged_away"  # under the other record, with the one it went `into`
     SCREENING_INVITED_AGAIN = "screening.invited_again"
+    SCREENING_STARTED = "screening.started"
     SCREENING_ABANDONED = "screening.abandoned"
     SCREENING_CANCELLED = "screening.cancelled"
     PAPER_CORRECTED = "paper.corrected"

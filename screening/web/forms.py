@@ -75,6 +75,8 @@ class ChangeForm(forms.Form):
     """
 
     bound_field_class = StoredField
+    # Sending the form vouches for these, so a newer value is shown and never taken unseen.
+    vouched_for: tuple[str, ...] = ()
 
     def full_clean(self) -> None:
         clashes = self._take_newer_values() if self.is_bound else []
@@ -96,7 +98,7 @@ class ChangeForm(forms.Form):
             shown, sent = self.data.get(field.stamp_name), field.as_sent(field.data)
             if shown in (None, field.stamp(field.stored)) or sent == field.stored:
                 continue
-            if shown == field.stamp(sent):
+            if shown == field.stamp(sent) and field.name not in self.vouched_for:
                 newer[field.html_name] = field.stored
             else:
                 clashes.append(field)

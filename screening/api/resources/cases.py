@@ -182,7 +182,9 @@ class NewRelease(Versioned):
         max_length=254, help_text="The child’s email address, or phone number with its + and code."
     )
     address_checked = serializers.BooleanField(
-        required=False, help_text="Needed if it has changed since the family began the screen."
+        required=False,
+        help_text="Needed if it has changed since the screen began, or if the front desk entered "
+        "it and the family has not confirmed it.",
     )
 
 

@@ -13,7 +13,6 @@ from screening.outreach.sending import messaging
 from screening.outreach.sending.kinds import RULES
 from screening.outreach.transports import TRANSPORTS
 from screening.outreach.transports.base import Transport
-from screening.review.second_looks import following
 
 State = Message.State
 # A failed message never left, so an admin's retry of its job may send it.
@@ -71,7 +70,7 @@ def _claim(actor: Actor, message: Message, transport: Transport) -> str | None:
     context = {
         "clinic": actor.clinic.at(screening.child.site),
         "address": token and links.address(token),
-        "second_look": following.of_child(screening.child_id).filter(outcome="").first(),
+        **RULES[message.kind].context(screening),
     }
     with actor.clinic.speaking(screening.language):
         transport.compose(context)

@@ -15,7 +15,7 @@ from screening.children.models import Screening
 from screening.clinics.actors import Actor
 from screening.outreach.inviting import needless
 from screening.outreach.models import Message
-from screening.review.second_looks import sending
+from screening.review.second_looks import following, sending
 
 Kind = Message.Kind
 
@@ -34,6 +34,8 @@ class Rules:
     keeps_address: bool = False
     # It gives a result away and needs no date of birth, so it goes only where the family said.
     needs_own_address: bool = False
+    # What its words need, besides the clinic and the link.
+    context: Callable[[Screening], dict[str, object]] = lambda screening: {}
     # Once a mail server has taken it, or a phone has.
     on_arrival: Callable[[Actor, Message], None] = lambda actor, message: None
 
@@ -48,6 +50,10 @@ def _needs_reminding(screening: Screening) -> bool:
 
 def _awaits_news_of_second_look(screening: Screening) -> bool:
     return sending.still_to_tell(screening) is not None and not screening.child.has_withdrawn
+
+
+def _second_look(screening: Screening) -> dict[str, object]:
+    return {"second_look": following.of_child(screening.child_id).filter(outcome="").first()}
 
 
 def _note_told(actor: Actor, message: Message) -> None:
@@ -65,6 +71,7 @@ RULES: dict[str, Rules] = {
     Kind.INVITATION: Rules(
         subject=_("A short check of your child’s development"),
         is_needed=lambda screening: screening.is_open,
+        context=_second_look,
     ),
     Kind.REGISTERED: _OWN_LINK,
     Kind.LOST_LINK: _OWN_LINK,
@@ -77,6 +84,7 @@ RULES: dict[str, Rules] = {
         has_link=False,
         follows_result=True,
         needs_own_address=True,
+        context=_second_look,
         on_arrival=_note_told,
     ),
     Kind.NEWS: Rules(

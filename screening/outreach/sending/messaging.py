@@ -45,8 +45,8 @@ ADDRESS_CHANGED = Way(obstacle="The family’s address has changed, so this mess
 def way_if_wanted(screening: Screening, kind: str, channel: str = "") -> Way:
     """Asked when a message is queued, and again as it is sent."""
     way = reach.way_to(screening.child, kind, channel)
-    if way and RULES[kind].needs_own_address and reach.address_has_changed(screening, way.channel):
-        return ADDRESS_CHANGED
+    if way and RULES[kind].needs_own_address and (doubt := reach.doubt(screening, way.channel)):
+        return Way(obstacle=doubt)
     return way if not way or RULES[kind].is_needed(screening) else NOT_NEEDED
 
 

@@ -6,13 +6,16 @@ from django.db.models import Q
 
 from screening.children.models import Child, Screening
 from screening.clinics import audit_trail
+from screening.clinics.actors import Permission, staff_who_may
 from screening.clinics.audit_actions import Audited
-from screening.clinics.models import AuditEvent
+from screening.clinics.models import ActorKind, AuditEvent
 from screening.outreach.models import Channel, Message
 from screening.outreach.sending.kinds import RULES
 from screening.outreach.transports import TRANSPORTS
 
-HELD_IN = {Channel.EMAIL: "email", Channel.TEXT: "phone"}  # which of the child's details
+# Which of the child's details.
+HELD_IN: dict[str, str] = {Channel.EMAIL: "email", Channel.TEXT: "phone"}
+CHANGED = "The family’s contact details have changed since they began the screen."
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,36 @@ def way_to(child: Child, kind: str = Message.Kind.INVITATION, channel: str = "")
     return Way(obstacle=" ".join(obstacles))
 
 
-def address_has_changed(screening: Screening, channel: str) -> bool:
-    """The front desk can change it, by hand, by a roster or by a merge, and may read no result."""
-    since = AuditEvent.objects.filter(
+def doubt(screening: Screening, channel: str) -> str:
+    """Why the address may not be the family's, in words for a clinician; or nothing.
+
+    The front desk may read no result, but can set an address by hand, by a roster or by a merge.
+    A parent confirms it by beginning a screen, on the page that shows their details.
+    """
+    began = screening.started_at or screening.created_at
+    in_time = Q(created_at__lte=began) | Q(detail__screening=str(screening.public_id))
+    events = AuditEvent.objects.filter(
+        Q(action__in=[Audited.CHILD_ADDED, Audited.CHILD_CHANGED, Audited.CHILD_MERGED])
+        | Q(in_time, action=Audited.SCREENING_STARTED, actor_kind=ActorKind.PARENT),
         child_id__in=audit_trail.ids_of(screening.child.public_id),
-        action__in=[Audited.CHILD_CHANGED, Audited.CHILD_MERGED],
-        created_at__gt=screening.started_at or screening.created_at,
     )
-    return any(
-        event.action == Audited.CHILD_MERGED or HELD_IN[Channel(channel)] in event.detail["fields"]
-        for event in since
-    )
+    for event in events.select_related("user").order_by("-pk"):
+        if event.action == Audited.SCREENING_STARTED:
+            return ""
+        if event.action == Audited.CHILD_CHANGED and HELD_IN[channel] not in event.detail["fields"]:
+            continue
+        if event.created_at > began:
+            return CHANGED
+        if event.action == Audited.CHILD_MERGED:
+            return (
+                "The family has not confirmed their contact details since two records were merged."
+            )
+        if event.user and not staff_who_may(Permission.REVIEW).contains(event.user):
+            return (
+                f"{event.user.name} entered the contact details. The family has not confirmed them."
+            )
+        return ""
+    return ""
 
 
 def has_address() -> Q:

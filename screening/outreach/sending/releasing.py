@@ -22,7 +22,6 @@ from screening.review.writing.casefile import CaseFile
 
 NEWS = Message.Kind.NEWS
 TIME_TO_OPEN = timedelta(days=3)
-ADDRESS_CHANGED = "The family’s contact details have changed since they began the screen."
 
 
 def letter_of(case: Case) -> letters.Document | None:
@@ -59,8 +58,8 @@ def release(
     if text_digest not in ("", letters.digest(letter.text)):
         raise Conflict("The letter changed while you had it open. Read it again.")
     channel = _channel_to(screening, address)
-    if reach.address_has_changed(screening, channel) and not address_checked:
-        raise Refused(f"{ADDRESS_CHANGED} Check them with the family first.")
+    if not address_checked and (doubt := reach.doubt(screening, channel)):
+        raise Refused(f"{doubt} Check them with the family first.")
     if earlier := releases.current(case):
         releases.end(actor, case, earlier, was_wrong=earlier.text != letter.text)
     made = case.releases.create(
@@ -109,19 +108,32 @@ def obstacle_in_bulk(case: Case, clinic: Clinic) -> str:
         return "Its letter was released already. Call the family."
     if not (way := reach.way_to(case.screening.child, NEWS)):
         return way.obstacle
-    return ADDRESS_CHANGED if reach.address_has_changed(case.screening, way.channel) else ""
+    # It may have changed after the list was drawn, so a tick cannot vouch for it.
+    return reach.CHANGED if doubt_in_bulk(case) == reach.CHANGED else ""
+
+
+def doubt_in_bulk(case: Case) -> str:
+    way = reach.way_to(case.screening.child, NEWS)
+    return reach.doubt(case.screening, way.channel) if way else ""
 
 
 @transaction.atomic
 def release_in_bulk(*, actor: Actor, case: Case, version: int) -> None:
+    """The list shows each address with any doubt about it, so a tick vouches for it."""
     actor.require(Permission.REVIEW)
     cases.lock(case, version)
     if why_not := obstacle_in_bulk(case, actor.clinic):
         raise Refused(why_not)
     address = reach.way_to(case.screening.child, NEWS).address
-    release(actor=actor, case=case, version=version, address=address)
+    checked = bool(doubt_in_bulk(case))
+    release(actor=actor, case=case, version=version, address=address, address_checked=checked)
 
 
 IN_BULK = bulk.Action(
-    "release", worklists.to_tell, obstacle_in_bulk, release_in_bulk, job=kinds.ReleaseAll
+    "release",
+    worklists.to_tell,
+    obstacle_in_bulk,
+    release_in_bulk,
+    job=kinds.ReleaseAll,
+    doubt=doubt_in_bulk,
 )

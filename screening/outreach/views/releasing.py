@@ -5,6 +5,7 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.html import escape
 from django.views.decorators.http import require_POST
 
 from screening.children import screenings
@@ -26,9 +27,7 @@ class ReleaseForm(EditForm):
     # Any text, so that one that has changed since the page was drawn is refused in plain words.
     address = forms.CharField(label="Send the link to", max_length=254, widget=forms.RadioSelect)
     address_checked = forms.BooleanField(
-        label="I have checked with the family that this is theirs",
-        help_text=releasing.ADDRESS_CHANGED,
-        required=False,
+        label="I have checked with the family that this is theirs", required=False
     )
 
     def __init__(self, *args: Any, case: Case, **kwargs: Any) -> None:
@@ -38,7 +37,9 @@ class ReleaseForm(EditForm):
             (way.address, f"{Channel(way.channel).label}: {way.address}") for way in ways
         ]
         self.initial["address"] = ways[0].address if ways else ""
-        if not any(reach.address_has_changed(case.screening, way.channel) for way in ways):
+        if doubts := set(filter(None, (reach.doubt(case.screening, way.channel) for way in ways))):
+            self.fields["address_checked"].help_text = escape(" ".join(sorted(doubts)))
+        else:
             del self.fields["address_checked"]
 
 

@@ -101,6 +101,12 @@ class Action:
     obstacle: Callable[[Case, Clinic], str]
     service: Service
     job: type[kinds.ActOnAll] = kinds.ActOnAll  # whose handler calls `act_on_some`
+    doubt: Callable[[Case], str] = lambda case: ""
+
+    def caution(self, case: Case) -> str:
+        """What a clinician must have seen, so that the case is only ever ticked by hand."""
+        words = "The parent added their own words." if own_words.were_added(case.screening) else ""
+        return f"{words} {self.doubt(case)}".strip()
 
 
 SECOND_LOOK = Action("second_look", sending.candidates, sending.obstacle, sending.send)
@@ -151,6 +157,5 @@ def act_on_some(job: Job, asked: kinds.ActOnAll, action: Action) -> None:
         after = batch[-1].pk
         key = f"{member.pk}:{asked.as_of}:{after}"
         enqueue(replace(asked, after=after), clinic_id=job.clinic_id, key=key)
-    # Nobody has seen most of these rows, and a parent's own words must not wait for weeks.
-    batch = [case for case in batch if not own_words.were_added(case.screening)]
+    batch = [case for case in batch if not action.caution(case)]  # Nobody has seen most of these.
     for_each(batch, lambda case: each(action.service, actor=actor, seen=[(case, case.version)]))

@@ -13,7 +13,6 @@ from screening.clinics.actors import Actor, Permission
 from screening.review.deciding import bulk, worklists
 from screening.review.forms import BulkForm, ListFilter
 from screening.review.models import Case
-from screening.review.reporting import own_words
 from screening.review.second_looks import sending
 from screening.review.views import lists
 from screening.web import paging
@@ -52,12 +51,7 @@ def ticking_page(
     actor.audit("queue.viewed")
     context = {
         "rows": [
-            (
-                case,
-                action.obstacle(case, actor.clinic),
-                own_words.were_added(case.screening),
-                about(case),
-            )
+            (case, action.obstacle(case, actor.clinic), action.caution(case), about(case))
             for case in page.rows
         ],
         "page": page,
