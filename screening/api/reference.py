@@ -1,7 +1,7 @@
 """The OpenAPI schema, arranged for a page that needs no script.
 
-Swagger UI leaves each field's button without a name for a screen reader, and squeezes nested fields
-to a few letters a line on a phone. Redoc needs inline styles, which the site's policy forbids.
+Redoc is the nearest library, but on a narrow or zoomed screen no keyboard or screen reader can open
+its menu. Swagger UI, Scalar, RapiDoc and Elements have controls with no name.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from drf_spectacular.generators import SchemaGenerator
 from screening.api import retries
 from screening.api.errors import ERRORS
 from screening.api.pagination import OVERLAP
-from screening.webhooks import openapi
+from screening.webhooks import events, openapi
 
 Json = dict[str, Any]
 MOST_CHOICES = 12
@@ -55,6 +55,7 @@ def contents() -> Json:
             for name in _components()
             if name not in bodies and not name.startswith(PAGE_PREFIX)
         },
+        "events": events.ALL,
         "errors": [(status, code, _prose(meaning)) for status, (code, meaning) in ERRORS.items()],
         "per_minute": settings.API_REQUESTS_PER_MINUTE,
         "key_days": retries.KEPT_FOR.days,

@@ -62,6 +62,7 @@ def test_anyone_can_read_the_schema_and_a_page_of_all_its_operations(client):
     assert page.index("/start/") < page.index("/submit/") < page.index("/cancel/")
     assert re.search(r"<code>email</code> <[^>]+>email<", page)
     assert 'a page of <a href="#Child">' in page
+    assert re.search(r"child\.merged<.*<code>child, merged_into<", page)
     assert set(re.findall(r'href="#([\w-]+)"', page)) <= set(re.findall(r'id="([\w-]+)"', page))
 
 
