@@ -89,3 +89,20 @@ def test_each_payload_has_a_handler_that_reads_it_through_its_class():
     unscheduled = [kind for kind, handler in HANDLERS.items() if not handler.every]
     assert sorted(each.kind for each in payloads() if each.kind) == sorted(unscheduled)
     assert files_with(r"\.payload\b") == {"screening/jobs/kinds.py"}
+
+
+def test_every_class_that_a_stylesheet_names_is_in_use():
+    """A class that is renamed only in the markup loses its style, and nothing fails."""
+
+    def read(pattern):
+        folders = (ROOT / name for name in ("screening", "qchat", "audio", "templates"))
+        return "".join(each.read_text("utf-8") for top in folders for each in top.rglob(pattern))
+
+    selectors = re.sub(r"/\*.*?\*/|\{[^{}]*\}", "", read("*.css"), flags=re.DOTALL)
+    markup = " ".join(re.findall(r'class="((?:\{%.*?%\}|[^"])*)"', read("*.html")))
+    used = set(re.findall(r"[\w-]+", markup + read("*.js")))
+    # As in `badge--{{ result }}`, a template may work out the end of a name.
+    stems = tuple(name for name in used if re.search(r"\w(--|__)$", name))
+    styled = set(re.findall(r"\.([a-z][\w-]+)", selectors))
+    unused = {name for name in styled - used if not name.startswith(stems)}
+    assert unused == {"errorlist"}  # which Django writes

@@ -74,6 +74,7 @@ def test_the_list_is_paged_and_its_queries_do_not_grow(clinic, desk):
         factories.invited(clinic, given_name=f"Z{number:02}")
     assert queries() == few
     assert names(desk.get("/children/?page=2")) == ["Z24", "Z25", "Z26"]
+    assert "This is the end of the list." in desk.get("/children/?page=3").text
 
 
 def test_the_front_desk_sees_the_same_whatever_was_found(clinic, clinician, desk):
