@@ -17,6 +17,7 @@ from screening.jobs.models import Job
 from screening.jobs.queues import Queue
 from screening.jobs.registry import Postpone, handler, scheduled
 from screening.jobs.runner import report_progress
+from screening.jobs.services import enqueue
 from screening.storage import files
 
 # A missing file may be on a disk that is not mounted yet. After this long, it is lost.
@@ -84,6 +85,12 @@ def compare_waiting(job: Job, asked: job_kinds.CompareWaiting) -> None:
     from audio.reporting import comparing
 
     comparing.compare_waiting()
+
+
+@in_each_clinic("retell.compare_daily", every=timedelta(days=1))
+def compare_daily(actor: Actor) -> None:
+    """Enough children also come by a corrected age or a consent, or while a report is written."""
+    enqueue(job_kinds.CompareWaiting(), clinic_id=actor.clinic.pk)
 
 
 @in_each_clinic("retell.escalate_unheard", every=timedelta(hours=1))

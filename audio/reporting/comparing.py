@@ -56,10 +56,12 @@ def comparison_children(
 
 
 def compare_waiting() -> None:
-    """A case that is still undecided gets its index as soon as there are enough children."""
-    waiting = Case.objects.filter(
-        instrument=KEY, status=Case.Status.OPEN, report__details__index__has_key="needed"
-    )
+    """A retell gets its index as soon as there are enough children, also if it has been decided.
+
+    As with any new report, only a new flag brings its case back.
+    """
+    waiting = Case.objects.filter(instrument=KEY, report__details__index__has_key="needed")
+    waiting = waiting.exclude(status=Case.Status.IN_ERROR)
     for_each(waiting.select_related("screening", "report"), _compare_if_enough)
 
 

@@ -106,11 +106,13 @@ def test_a_report_keeps_its_comparison_and_nothing_of_the_children_in_it(clinic,
     assert "Grandma" not in json.dumps([report.details, report.inputs, report.measures])
 
 
-def test_undecided_cases_get_their_index_once_there_are_enough_children(clinic, clinician):
+def test_every_retell_gets_its_index_once_there_are_enough_children(clinic, clinician):
     waiting, decided = told(clinic, **POOR), told(clinic, **POOR)
-    crowd(clinic, 18)
+    rich = told(clinic, 55, 0.3)
+    crowd(clinic, 17)
     factories.run_jobs()
-    steps.decide(clinician, decided.screening.case, told_by="phone")
+    for each in (decided, rich):
+        steps.decide(clinician, each.screening.case, told_by="phone")
     comparing.compare_waiting()
     assert report_of(waiting).revision == 1
 
@@ -118,8 +120,14 @@ def test_undecided_cases_get_their_index_once_there_are_enough_children(clinic, 
     comparing.compare_waiting()
     comparing.compare_waiting()
 
-    assert (report_of(waiting).revision, report_of(waiting).result) == (2, "review")
-    assert report_of(decided).revision == 1
+    for each, result, status in (
+        (waiting, "review", "open"),
+        (decided, "review", "open"),
+        (rich, "measured", "closed"),
+    ):
+        assert (report_of(each).revision, report_of(each).result) == (2, result)
+        assert "retell_index" in values(report_of(each))
+        assert Case.objects.get(screening=each.screening).status == status
 
 
 def with_voices_alike(retell):
