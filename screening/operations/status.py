@@ -13,7 +13,7 @@ from screening.clinics.scoping import across_clinics
 from screening.errors import Refused
 from screening.jobs import services
 from screening.jobs.models import Job
-from screening.jobs.queues import Queue
+from screening.jobs.queues import TERMS, Queue
 from screening.operations import health
 from screening.outreach.sending import messaging
 
@@ -27,6 +27,11 @@ class QueueState:
     running: int
     due: int
     oldest: datetime | None
+
+    @property
+    def guest_of(self) -> Queue | None:
+        """Its processes are that queue's, and are counted there."""
+        return TERMS[Queue(self.name)].guest_of
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,14 @@ def test_a_queue_shows_its_workers_and_how_long_due_jobs_have_waited(clinic, cli
     assert "beat or the broker has stopped" in response.text
 
 
+def test_a_process_that_serves_several_queues_is_counted_once(clinic_admin):
+    for pid in range(4):
+        queues = ["quick", "mail", "texts", "webhooks"]
+        Worker.objects.create(name=f"host:{pid}", queues=queues, seen_at=timezone.now())
+    page = signed_in(clinic_admin).get(STATUS).text
+    assert (page.count("4 alive"), page.count("Shared with Quick")) == (1, 3)
+
+
 def test_retrying_is_confined_to_the_clinic_and_audited(clinic, other, clinic_admin):
     first, second, theirs = job(clinic), job(clinic), job(other)
     browser = signed_in(clinic_admin)
