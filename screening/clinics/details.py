@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account.models import EmailAddress
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from screening.clinics import passwords, staff
 from screening.clinics.actors import Actor, Permission, audit_account
@@ -43,8 +44,9 @@ def _save(user: User, name: str, email: str) -> dict[str, Any]:
         # Both go by the address, and would otherwise serve whoever has the old one next.
         passwords.withdraw_links(user)
         EmailAddress.objects.filter(user=user).delete()
+    renamed_at = timezone.now() if changes else user.renamed_at
     try:
-        User.objects.filter(pk=user.pk).update(name=name, email=email)
+        User.objects.filter(pk=user.pk).update(name=name, email=email, renamed_at=renamed_at)
     except IntegrityError:
         raise Refused("Another account has this email.") from None
     user.refresh_from_db()

@@ -28,6 +28,7 @@ class User(AbstractBaseUser):
     session_round = models.PositiveIntegerField(default=0)
     # They have a second factor there, so a sign-in without it must not set up a new one here.
     has_factor_at_provider = models.BooleanField(default=False, db_default=False)
+    renamed_at = models.DateTimeField(null=True, editable=False)  # or given a new email
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -150,6 +151,7 @@ class Site(models.Model):
     # Also what the site column of a training table calls it.
     name = models.CharField(max_length=150)
     former_names = models.JSONField(default=list, editable=False)  # latest first
+    renamed_at = models.DateTimeField(null=True, editable=False)
     phone = models.CharField(max_length=40, blank=True)
     address = models.TextField(blank=True, max_length=300)
     default_owner = models.ForeignKey(

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import ProtectedError
+from django.utils import timezone
 
 from screening.basics.text import one_line
 from screening.clinics.actors import Actor, Permission, reviewers_at
@@ -47,6 +48,8 @@ def change(*, actor: Actor, site: Site, **details: Any) -> None:
         setattr(site, name, details[name])
     _check(site)
     site.former_names = [name for name in known_as if name != site.name]
+    if site.name != known_as[0]:
+        site.renamed_at = timezone.now()
     site.save()
     actor.audit("site.changed", name=site.name, changed=changed)
 

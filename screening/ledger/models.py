@@ -12,7 +12,7 @@ class Topic(models.TextChoices):
     EMAILS = "emails", "Emails stopped"  # the same
     TEXTS = "texts", "Withdrawals of consent to texts"  # the same
     NUMBER = "number", "Numbers that replied STOP"  # its digest
-    IN_ERROR = "in_error", "Forms marked as entered in error"  # a screening's id
+    IN_ERROR = "in_error", "Forms marked as entered in error, or reinstated"  # a screening's id
     LINK = "link", "Parents’ links revoked"  # its digest
     ACCESS = "access", "Staff disabled, or given a lesser role"  # a membership's id
     SITES = "sites", "Staff whose sites an admin must choose again"  # the same

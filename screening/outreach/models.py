@@ -56,6 +56,7 @@ class Message(Attributed):
     # It failed, and nobody has reached the family another way since.
     needs_attention = models.BooleanField(default=False)
     sent_at = models.DateTimeField(null=True, db_index=True)
+    moved_at = models.DateTimeField(null=True, db_index=True)  # when its state last changed
 
     objects: ClassVar[models.Manager[Self]] = scoped("screening__clinic")
 

@@ -30,29 +30,30 @@ from screening.jobs.runner import run_all_due
 from screening.learning.models import DataSet, Study
 from screening.model_versions.models import ModelVersion
 from screening.review.models import Referral, Report
-from tests.releases.migrated import CHANGES, GONE, RENAMED
+from tests.releases.migrated import BY_RESTORE, CHANGES, GONE, RENAMED
 
 LINK = re.compile(r'<a [^>]*?href="([^"#]+)')
 HIDDEN_INPUT = re.compile(r'<input type="hidden" name="([^"]+)" value="([^"]*)"')
 UUID = re.compile(r"[0-9a-f-]{36}")
 
 
-def check(folder):
+def check(folder, restored):
     expected = json.loads(Path(folder, "expected.json").read_text())
     soon_after = datetime.fromisoformat(expected["made_at"]) + timedelta(minutes=10)
     with ZipFile(Path(folder, "backup.zip")) as backup, time_machine.travel(soon_after):
         manifest = json.loads(backup.read("manifest.json"))
-        every_row_is_there(backup, manifest)
+        every_row_is_there(backup, manifest, CHANGES | (BY_RESTORE if restored else {}))
         every_file_is_there(manifest)
         models_give_their_known_answers()
         waiting_jobs_run(expected["reports"])
+        assert restored or mail.outbox
         admin = signed_in(**expected["admin"])
         pages_open(admin)
         recordings_play(admin)
         ways_in_work(expected)
 
 
-def every_row_is_there(backup, manifest):
+def every_row_is_there(backup, manifest, changes):
     """The backup's lines say what the release held. They are read without today's loader."""
     changed = {}
     for label, table in manifest["tables"].items():
@@ -62,7 +63,7 @@ def every_row_is_there(backup, manifest):
         for line in backup.read(f"tables/{label}.jsonl").splitlines():
             row = dict(zip(table["columns"], json.loads(line), strict=True))
             now = found[row[model._meta.pk.attname]]
-            for column, value in (row | CHANGES.get(label, lambda row: {})(row)).items():
+            for column, value in (row | changes.get(label, lambda row: {})(row)).items():
                 if now.get(column, GONE) != value:
                     changed[f"{label}.{column}"] = f"{value!r:.200} is now {now.get(column)!r:.200}"
     assert not changed, f"{changed}. If a migration means this, say so in migrated.py."
@@ -92,7 +93,6 @@ def waiting_jobs_run(reports):
     assert not unfinished, list(unfinished.values("kind", "error", "waiting_for"))
     assert unwanted
     assert not any(map(default_storage.exists, unwanted))
-    assert mail.outbox
     with scopes_disabled():
         assert not DataSet.objects.filter(state=DataSet.State.IMPORTING)
         assert not Recording.objects.exclude(state=Recording.State.MEASURED)

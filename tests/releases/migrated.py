@@ -4,6 +4,8 @@ Each function takes a row as it was stored, and gives the columns that should di
 for a column that has been removed. A column that has been added needs nothing.
 """
 
+from screening.outreach.sending.delivery import RESTORED
+
 GONE = object()
 RENAMED = {"outreach.mail": "outreach.message"}
 
@@ -36,3 +38,7 @@ CHANGES = {
     "jobs.job": job,
     "learning.dataset": data_set,
 }
+
+# A restore also leaves the mail that was waiting for staff to send.
+HELD = {"state": "uncertain", "problem": RESTORED, "needs_attention": True}
+BY_RESTORE = {"outreach.mail": lambda row: HELD if row["state"] == "queued" else {}}

@@ -29,8 +29,8 @@ def site(request, tmp_path):
     return IdleSite(tmp_path / "data", **variables)
 
 
-def check(site, release):
-    code = f"from tests.releases.in_site import check; check('{release}')"
+def check(site, release, restored=False):
+    code = f"from tests.releases.in_site import check; check('{release}', {restored})"
     site.must("shell", "--no-imports", "-c", code)
 
 
@@ -48,4 +48,4 @@ def test_a_backup_is_restored_into_a_site_that_has_been_started(site, release):
     """Its tables are ahead of the backup's, so every later migration runs back and forth."""
     site.must("migrate")
     site.must("restore", release / "backup.zip")
-    check(site, release)
+    check(site, release, restored=True)

@@ -198,7 +198,8 @@ class CaseFilter(ChildFilter):
         "updated_at",
         "contacts__created_at",
         "releases__updated_at",
-        "releases__message__sent_at",
+        "releases__message__moved_at",
+        "owner__renamed_at",
     )
 
     status = status_filter(Case.Status.choices)

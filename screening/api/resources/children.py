@@ -121,7 +121,12 @@ class Consent(Input):
 
 
 class ChildChanges(Changes):
-    stamps = ("updated_at", "consents__created_at")
+    stamps = (
+        "updated_at",
+        "consents__created_at",
+        "site__renamed_at",
+        "usual_clinician__renamed_at",
+    )
 
 
 class Children(Readable):

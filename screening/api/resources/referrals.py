@@ -99,7 +99,7 @@ class AnswerToFamily(Versioned):
 
 
 class ReferralFilter(ChildFilter):
-    stamps = ("updated_at", "family_updates__updated_at")
+    stamps = ("updated_at", "family_updates__updated_at", "owner__renamed_at")
 
     case = filters.UUIDFilter("case__screening__public_id")
     status = status_filter(ReferralStatus.choices)

@@ -107,7 +107,7 @@ class Concerns(Input):
 
 
 class ScreeningFilter(ChildFilter):
-    stamps = ("updated_at", "reports__created_at")
+    stamps = ("updated_at", "reports__created_at", "examiner__renamed_at")
 
     status = status_filter(Status.choices)
     instrument = filters.ChoiceFilter(

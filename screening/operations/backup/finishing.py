@@ -34,8 +34,9 @@ def finish(job: Job) -> Replay:
     asked = kinds.FinishRestore.of(job)
     taken_at, ledger = asked.taken_at, asked.ledger
     last_job = Job.objects.latest("pk").pk
-    delivery.doubt_waiting()
+    held = delivery.doubt_waiting()
     done = replaying.replay(Path(ledger) if ledger else None)
+    done.held_messages = held
     # An erased child's recordings came back with the backup, and the site may not start for days.
     for discard in Job.objects.filter(kind=kinds.DiscardFile.kind, pk__gt=last_job):
         default_storage.delete(kinds.DiscardFile.of(discard).name)
@@ -76,6 +77,11 @@ def account(done: Replay) -> list[str]:
             f"{clinic.name} now has no admin. Run `earlyscreen appoint_admin {clinic.slug} EMAIL`."
             for clinic in Clinic.objects.exclude(pk__in=admins.values("clinic"))
         ]
+    if done.held_messages:
+        lines.append(
+            f"Messages that were waiting, and may have gone since: {done.held_messages:,}. "
+            "Each clinic’s staff are shown them, and can send them again."
+        )
     if paused := Endpoint.objects.filter(paused=Endpoint.Paused.RESTORED).count():
         lines.append(
             f"Webhook endpoints paused: {paused}. Their systems may hold results that this site "

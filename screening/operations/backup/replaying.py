@@ -1,6 +1,6 @@
 """Makes again the changes that the ledger holds and the database has not seen.
 
-It only ever takes away. So a stale, wrong or forged ledger can give nobody access or consent.
+It grants nothing. So a stale, wrong or forged ledger can give nobody access or consent.
 """
 
 from collections import Counter
@@ -41,6 +41,7 @@ class Replay:
     may_list: bool  # the site's own storage
     made: Counter[Topic] = field(default_factory=Counter)
     lost_endpoints: int = 0  # webhooks that were added after the backup
+    held_messages: int = 0  # which were waiting in it
 
 
 def copy_in(folder: Path | None) -> set[str]:
@@ -67,7 +68,9 @@ def replay(folder: Path | None) -> Replay:
             raise Refused(f"The ledger is from a later release ({min(unknown)}). Upgrade first.")
         Entry.objects.bulk_create(news, batch_size=200)
         for entry in {(entry.topic, entry.subject): entry for entry in news}.values():
-            if entry.value != entries.ALLOWED and _make_again(entry):
+            # Undoing a mark grants nothing, and a flag may lie behind it.
+            is_grant = entry.value == entries.ALLOWED and entry.topic != Topic.IN_ERROR
+            if not is_grant and _make_again(entry):
                 done.made[Topic(entry.topic)] += 1
         done.lost_endpoints = _lost_endpoints(news)
     # The site may have moved to new storage, where an older backup must find the whole ledger.
@@ -122,6 +125,10 @@ def _stop_texts(actor: Actor, child: Child, entry: Entry) -> bool:
 
 def _mark_in_error(actor: Actor, screening: Screening, entry: Entry) -> bool:
     """A backup from before it was typed in holds nothing that is in error."""
+    if entry.value == entries.ALLOWED:
+        if needed := screening.in_error:
+            paper.undo_mark(actor=actor, screening=screening, after_restore=True)
+        return needed
     if needed := paper.is_by_staff(screening) and not screening.in_error:
         # The mark could not be made until these had ended.
         for each in Referral.objects.filter(UNFINISHED, case__screening=screening):

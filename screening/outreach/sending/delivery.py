@@ -1,7 +1,7 @@
 """Hands one message to its transport, at most once."""
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from screening.basics import tokens
@@ -59,9 +59,9 @@ def _claim(actor: Actor, message: Message, transport: Transport) -> str | None:
     # Staff may have had it sent again by another channel, whose own job does that.
     unsent = Message.objects.filter(pk=message.pk, state__in=UNSENT, channel=message.channel)
     if not (way := messaging.way_for(message, message.channel)):
-        unsent.update(state=State.WITHDRAWN, needs_attention=False)
+        messaging.move(unsent, State.WITHDRAWN, needs_attention=False)
         return None
-    if not unsent.update(state=State.SENDING, address=way.address, attempt=F("attempt") + 1):
+    if not messaging.move(unsent, State.SENDING, address=way.address, attempt=F("attempt") + 1):
         return None
     message.refresh_from_db(fields=["address", "attempt"])
     token, letter = "", message.release.public_id if message.release else None
@@ -89,7 +89,7 @@ def _hand_over(actor: Actor, message: Message, transport: Transport, token: str)
         if refusal.is_final:
             _fail(message, IN_DOUBT, State.FAILED, refusal.problem)
             return
-        _this_try(message, IN_DOUBT).update(state=State.QUEUED, problem=refusal.problem)
+        messaging.move(_this_try(message, IN_DOUBT), State.QUEUED, problem=refusal.problem)
         raise
     else:
         note_sent(actor=actor, message=message, arrived=arrived)
@@ -101,11 +101,11 @@ def note_sent(*, actor: Actor, message: Message, arrived: bool) -> None:
     screening = screenings.lock(message.screening)
     # One that staff have queued again need not go, now that the first try is known to have.
     unsettled = _this_try(message, (*IN_DOUBT, State.QUEUED))
-    if is_news := bool(unsettled.update(state=State.SENT, sent_at=timezone.now(), problem="")):
+    if is_news := bool(messaging.move(unsettled, State.SENT, sent_at=timezone.now(), problem="")):
         screening.messages.update(needs_attention=False)
         messaging.audit(actor, message, "sent")
     if arrived and message.channel == Channel.TEXT:
-        is_news = bool(_this_try(message, (State.SENT,)).update(state=State.DELIVERED))
+        is_news = bool(messaging.move(_this_try(message, (State.SENT,)), State.DELIVERED))
     if arrived and is_news:
         RULES[message.kind].on_arrival(actor, message)
 
@@ -115,8 +115,9 @@ def note_lost(*, message: Message, problem: str) -> None:
     """The gateway took it, and could not deliver it."""
     later = screenings.lock(message.screening).messages.filter(pk__gt=message.pk)
     _this_try(message, (State.QUEUED,)).update(attempt=F("attempt") + 1)
-    _this_try(message, (*IN_DOUBT, State.SENT)).update(
-        state=State.FAILED,
+    messaging.move(
+        _this_try(message, (*IN_DOUBT, State.SENT)),
+        State.FAILED,
         attempt=F("attempt") + 1,
         problem=problem,
         sent_at=None,  # so that no reminder follows it
@@ -124,20 +125,16 @@ def note_lost(*, message: Message, problem: str) -> None:
     )
 
 
-def doubt_waiting() -> None:
-    """After a restore. Texts wait all night, so a backup holds some that have gone since.
-
-    A letter may have been taken back since, and its news would make a new link to it.
-    """
-    doubtful = Q(channel=Channel.TEXT) | Q(kind=Message.Kind.NEWS)
-    waiting = unscoped(Message).filter(doubtful, state=State.QUEUED)
-    waiting.update(state=State.UNCERTAIN, problem=RESTORED, needs_attention=True)
+def doubt_waiting() -> int:
+    """After a restore: a message that was waiting in the backup may have gone since."""
+    waiting = unscoped(Message).filter(state=State.QUEUED)
+    return messaging.move(waiting, State.UNCERTAIN, problem=RESTORED, needs_attention=True)
 
 
 def _fail(
     message: Message, was: tuple[Message.State, ...], state: Message.State, problem: str
 ) -> None:
-    _this_try(message, was).update(state=state, problem=problem, needs_attention=True)
+    messaging.move(_this_try(message, was), state, problem=problem, needs_attention=True)
 
 
 def _this_try(message: Message, states: tuple[Message.State, ...]) -> QuerySet[Message]:

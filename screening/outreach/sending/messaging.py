@@ -94,6 +94,11 @@ def queue(
     return message
 
 
+def move(messages: QuerySet[Message], state: Message.State, **fields: object) -> int:
+    """Every change of state goes through here, so that the API can list it. Returns how many."""
+    return messages.update(state=state, moved_at=timezone.now(), **fields)
+
+
 def audit(actor: Actor, message: Message, step: str) -> None:
     action = f"{TRANSPORTS[message.channel].topic}.{step}"
     screenings.audit(actor, message.screening, action, kind=str(message.kind))
@@ -111,7 +116,7 @@ def withdraw_unsent(screening: Screening, keep_letter: bool) -> None:
     unsent = screening.messages.filter(state__in=[State.QUEUED, State.FAILED])
     if keep_letter:
         unsent = unsent.exclude(kind=Message.Kind.NEWS)
-    unsent.update(state=State.WITHDRAWN, needs_attention=False)
+    move(unsent, State.WITHDRAWN, needs_attention=False)
 
 
 @transaction.atomic
@@ -125,8 +130,9 @@ def retry(*, actor: Actor, message: Message) -> None:
     is_elsewhere = way.address != message.address
     message.channel, message.address = way.channel, way.address
     failed = Message.objects.filter(pk=message.pk, state__in=[State.FAILED, State.UNCERTAIN])
-    if failed.update(
-        state=State.QUEUED,
+    if move(
+        failed,
+        State.QUEUED,
         channel=way.channel,
         address=way.address,
         attempt=F("attempt") + int(is_elsewhere),

@@ -124,16 +124,20 @@ def mark_in_error(*, actor: Actor, screening: Screening, why: str) -> None:
 
 
 @transaction.atomic
-def undo_mark(*, actor: Actor, screening: Screening) -> None:
+def undo_mark(*, actor: Actor, screening: Screening, after_restore: bool = False) -> None:
+    """A restore gives no consent back, and must not be refused."""
     _lock(actor, screening)
     if not screening.in_error:
         return
     mark, child = ErrorMark.objects.get(screening=screening), screening.child
     if mark.status == Status.STARTED:
-        _require_no_other_open(screening)
+        if after_restore and _another_is_open(screening):
+            mark.status = Status.CANCELLED  # Its case still comes back.
+        else:
+            _require_no_other_open(screening)
     screening.in_error = False
     screening.status, screening.submitted_at = mark.status, mark.submitted_at
-    for purpose in Purpose:
+    for purpose in () if after_restore else Purpose:
         latest = child.latest_consent(purpose)
         if latest and latest.pk in mark.consents:  # and so the family has not spoken since
             services.record_consent(actor=actor, child=child, purpose=purpose, given=True)
@@ -174,9 +178,13 @@ def _move_date(actor: Actor, screening: Screening, day: date) -> None:
         screening.status, screening.submitted_at = Status.SUBMITTED, timezone.now()
 
 
-def _require_no_other_open(screening: Screening) -> None:
+def _another_is_open(screening: Screening) -> bool:
     others = screening.child.screenings.exclude(pk=screening.pk)
-    if others.filter(status__in=Screening.OPEN).exists():
+    return others.filter(status__in=Screening.OPEN).exists()
+
+
+def _require_no_other_open(screening: Screening) -> None:
+    if _another_is_open(screening):
         raise Refused("The child has another screening open. Finish or cancel that one first.")
 
 

@@ -6,11 +6,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from screening.children.models import Child
+from screening.children.models import Child, Screening
+from screening.clinics import details, sites
 from screening.clinics.models import AuditEvent
+from screening.outreach.sending import delivery, releasing
 from screening.records import erasure, merging
 from tests import factories
 from tests.screening.api.callers import CONSENT
+from tests.screening.review import steps
 
 LISTS = ["children/", "screenings/", "reports/", "cases/", "referrals/", "diagnoses/"]
 
@@ -77,6 +80,42 @@ def test_a_change_that_commits_after_a_listing_is_in_the_next(api, clinic):
     assert api.ids("children/", changed_since=since) == [str(slow.public_id)]
 
 
+def read(api, **query):
+    return {(p, row["id"]): row for p in LISTS for row in api.get(p, **query)["results"]}
+
+
+def follow(api, changes):
+    """Make each change, and yield what a client that polls then gets. Its copy must stay true."""
+    copy = read(api)
+    with time_machine.travel(timezone.now()) as clock:
+        for change in changes:
+            clock.shift(timedelta(hours=1))
+            since = api.get("children/")["next_changed_since"]
+            change()
+            changed = read(api, changed_since=since)
+            assert copy != copy | changed == read(api)
+            copy |= changed
+            yield changed
+
+
+def test_a_copy_follows_new_names_and_a_message_that_fails(api, clinic, clinic_admin, clinician):
+    site, user = factories.make_site(clinic, "North"), clinician.user
+    child = factories.make_child(clinic, site=site, usual_clinician=user)
+    case = steps.refer(clinician, child=child).case
+    Screening.objects.update(examiner=user)
+    address = {"address": child.email, "version": case.version}
+    message = releasing.release(actor=clinician, case=case, **address).message
+    untouched = factories.make_child(clinic)
+    changes = [
+        lambda: sites.change(actor=clinic_admin, site=site, name="North Street"),
+        lambda: details.correct_own(user=user, name=user.name, email="new@example.org"),
+        lambda: details.correct_own(user=user, name="New Name", email=user.email),
+        lambda: delivery.give_up(message),
+    ]
+    for changed in follow(api, changes):
+        assert str(untouched.public_id) not in str(changed)
+
+
 def test_a_copy_kept_by_changed_since_stays_the_same_as_the_original(api, clinic):
     case, untouched = followed_up(api), followed_up(api)
     child, referral = api.add_child(months=factories.BABY_MONTHS)["id"], case["referrals"][0]
@@ -96,20 +135,8 @@ def test_a_copy_kept_by_changed_since_stays_the_same_as_the_original(api, clinic
         lambda: api.patch(f"children/{case['child']}/", {"sex": "male"}),
         factories.run_jobs,
     ]
-
-    def read(**query):
-        return {(p, row["id"]): row for p in LISTS for row in api.get(p, **query)["results"]}
-
-    copy = read()
-    with time_machine.travel(timezone.now()) as clock:
-        for change in changes:
-            clock.shift(timedelta(hours=1))
-            since = api.get("children/")["next_changed_since"]
-            change()
-            changed = read(changed_since=since)
-            assert copy != copy | changed == read()
-            assert untouched["child"] not in str(changed)
-            copy |= changed
+    for changed in follow(api, changes):
+        assert untouched["child"] not in str(changed)
 
 
 def test_a_client_that_polls_hears_of_a_merge_and_of_an_erasure(api, clinic, clinic_admin):

@@ -156,18 +156,35 @@ def test_consent_to_texts_does_not_come_back(clinic, front_desk, change):
     assert not fresh(child).may_text
 
 
-def test_a_text_that_was_waiting_is_left_for_staff_to_send(clinic):
-    Message.objects.create(screening=factories.invited(clinic), kind="invitation", channel="text")
+@pytest.mark.parametrize("channel", ["email", "text"])
+@pytest.mark.parametrize("kind", ["invitation", "news"])
+def test_a_message_that_was_waiting_is_left_for_staff_to_send(clinic, kind, channel):
+    Message.objects.create(screening=factories.invited(clinic), kind=kind, channel=channel)
     finishing.queue(Job, "2027-01-01T00:00:00", None)
-    factories.run_jobs()
-    assert messaging.failures().get().state == "uncertain"
-
-
-def test_the_news_of_a_letter_that_may_have_been_taken_back_is_not_sent(clinic, mailoutbox):
-    Message.objects.create(screening=factories.invited(clinic), kind="news")
-    finishing.queue(Job, "2027-01-01T00:00:00", None)
-    factories.run_jobs()
+    done = factories.outside_any_clinic(finishing.finish, Job.objects.latest("pk"))
     assert Message.objects.get().state == "uncertain"
+    assert messaging.failures().exists() == (kind == "invitation")  # News is for a clinician.
+    assert "may have gone since: 1." in finishing.account(done)[0]
+
+
+@pytest.mark.parametrize("invited_meanwhile", [False, True])
+def test_a_flag_comes_back_with_a_mark_that_was_undone(clinic, clinician, invited_meanwhile):
+    screening = factories.started(clinic, worried=True, training=True)
+    factories.run_jobs()
+    Screening.objects.update(source=Screening.Source.PAPER, givers={})
+    paper.mark_in_error(actor=clinician, screening=screening, why="wrong_child")
+    if invited_meanwhile:
+        factories.invited(clinic, child=screening.child)
+    with lost_with_the_database():
+        Screening.objects.exclude(pk=screening.pk).update(status="cancelled")
+        paper.undo_mark(actor=clinician, screening=screening)
+
+    assert replay() == {Topic.IN_ERROR: 1}
+    screening = fresh(screening)
+    assert (screening.in_error, screening.case.status) == (False, "open")
+    assert screening.status == ("cancelled" if invited_meanwhile else "started")
+    assert not screening.child.consents_to(Purpose.TRAINING)
+    assert replay() == {}
 
 
 @pytest.mark.parametrize("since", ["marked", "marked and undone", "typed in and marked"])
