@@ -109,5 +109,7 @@ LOGGING = {
     "loggers": {
         name: {"handlers": ["console"], "level": "WARNING", "propagate": False}
         for name in ("django.server", "gunicorn.error", "celery.task", "multiprocessing")
-    },
+    }
+    # It warns whenever a request waits a moment for a thread, as at every start.
+    | {"waitress.queue": {"level": "ERROR"}},
 }

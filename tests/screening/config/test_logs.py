@@ -3,6 +3,7 @@ from io import StringIO
 
 import pytest
 from django.db import IntegrityError, transaction
+from waitress.task import ThreadedTaskDispatcher
 
 from screening.clinics.models import User
 from screening.config.logs import PrivateFormatter
@@ -36,6 +37,11 @@ def test_a_failed_request_logs_its_route_and_code_but_no_token(clinic, logged, m
     assert logged().endswith("ValueError\n")
     assert token not in logged()
     assert NAME.lower() not in logged().lower()
+
+
+def test_a_request_that_waits_for_a_thread_is_not_logged(logged):
+    ThreadedTaskDispatcher().add_task(object())  # It has no thread.
+    assert logged() == ""
 
 
 def test_a_refusal_is_one_line(front_desk, logged):
