@@ -12,7 +12,9 @@ from screening.clinics import staff
 from screening.clinics.actors import Actor
 from screening.clinics.models import Membership
 from screening.outreach.sending import messaging
+from screening.review.referring import directory
 from tests import factories
+from tests.screening.review import steps
 
 
 @contextmanager
@@ -46,6 +48,14 @@ def test_a_new_date_of_birth_takes_the_screenings_before_their_links(clinic, mon
     with tables_locked(monkeypatch) as tables:
         services.update_child(actor=Actor.parent(clinic), child=child, date_of_birth=born)
     assert tables.index("children_screening") < tables.index("children_link")
+
+
+def test_renaming_a_service_takes_its_referrals_children_and_screenings(clinician, monkeypatch):
+    entry = directory.add(actor=clinician, service="audiology", name="North Ears")
+    steps.refer(clinician)
+    with tables_locked(monkeypatch) as tables:
+        directory.change(actor=clinician, entry=entry, name="Northern Ears")
+    assert tables[-3:] == ["children_child", "children_screening", "review_referral"]
 
 
 def test_lost_links_hold_one_screening_at_a_time(clinic, monkeypatch):

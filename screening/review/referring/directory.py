@@ -11,8 +11,9 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from screening.basics.text import one_line
+from screening.children.models import Child, Screening
 from screening.clinics.actors import Actor, Permission
-from screening.clinics.scoping import across_sites
+from screening.clinics.scoping import across_sites, unscoped
 from screening.errors import Refused
 from screening.review.models import UNFINISHED, DirectoryEntry, Referral
 from screening.webhooks import events
@@ -101,6 +102,7 @@ def _link_referrals(actor: Actor, entry: DirectoryEntry) -> None:
         typed = under_way.filter(entry=None).values_list("provider", flat=True).distinct()
         there = Q(case__site=entry.site_id) if entry.site_id else Q()
         wanted |= there & Q(entry=None, provider__in=[n for n in typed if _same(n, entry.name)])
+    _lock(under_way.filter(wanted))
     if events.have_an_audience(actor):
         for each in under_way.filter(wanted).select_related("case__screening__child"):
             events.about(
@@ -109,6 +111,13 @@ def _link_referrals(actor: Actor, entry: DirectoryEntry) -> None:
     under_way.filter(wanted).update(
         entry=entry, provider=entry.name, version=F("version") + 1, updated_at=timezone.now()
     )
+
+
+def _lock(referrals: QuerySet[Referral]) -> None:
+    """Or an update that is under way would save the old name over the new."""
+    for model, path in ((Child, "case__screening__child"), (Screening, "case__screening")):
+        rows = unscoped(model).filter(pk__in=referrals.values(path)).order_by("pk")
+        list(rows.select_for_update(no_key=True).values_list("pk"))
 
 
 def _in_use() -> QuerySet[DirectoryEntry]:
