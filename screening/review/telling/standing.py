@@ -62,6 +62,12 @@ def of(screening: Screening) -> Standing | None:
     )
 
 
+def promised_day(screening: Screening) -> date | None:
+    """By which the family's page says that they will hear, if they have one and are waiting."""
+    now = of(screening)
+    return now.day if now and not now.has_heard and screening.links.exists() else None
+
+
 def of_anyone(screening: Screening) -> Standing:
     """For a browser that may learn nothing, so it is the same whatever was found."""
     return _waiting(screening.clinic, screening.submitted_at or screening.updated_at, urgent=False)

@@ -13,6 +13,7 @@ from django.db.models import Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
@@ -27,6 +28,7 @@ from screening.review.forms import AssignForm, ContactForm, DecisionForm, EditFo
 from screening.review.models import Case, Letter
 from screening.review.reporting import reports
 from screening.review.reporting.changes import CORRECTIONS
+from screening.review.telling import standing
 from screening.review.views import editing
 from screening.review.writing import letters, printing
 from screening.review.writing.casefile import CaseFile, case_file
@@ -72,6 +74,8 @@ def report(request: HttpRequest, actor: Actor, screening_id: UUID) -> HttpRespon
                 messages.success(request, f"{file.child.name}: {done.lower()}{closed}")
                 return redirect("review:next_child", screening_id)
             messages.success(request, done + closed)
+            if action == "assign":
+                _recall_promise(request, case)
             return redirect("review:report", screening_id)
     screenings.audit(actor, file.screening, "report.viewed", revision=file.revision)
     context = printing.findings(
@@ -146,6 +150,16 @@ def _forms(request: HttpRequest, case: Case) -> dict[str, EditForm]:
     cast(AssignForm, forms["assign"]).offer_owners_of(case)
     cast(DecisionForm, forms["decide"]).offer_providers_for(case)
     return forms
+
+
+def _recall_promise(request: HttpRequest, case: Case) -> None:
+    """A family's date is never put off behind their back, so the clinician must know of it."""
+    promised = standing.promised_day(case.screening)
+    if promised and promised < case.due_on:
+        day = date_format(promised, "j F Y")
+        messages.warning(
+            request, f"The family was promised news by {day}. Call them if it will come later."
+        )
 
 
 def _standing(file: CaseFile) -> str:

@@ -133,11 +133,14 @@ def case_files(screenings: list[Screening]) -> list[CaseFile]:
 
 
 def _read(screenings: list[Screening]) -> list[Read]:
-    # The case first: its version is then never newer than the report that is shown with it.
-    found = Case.objects.select_related("owner").filter(screening__in=screenings)
-    cases = {case.screening_id: case for case in found}
+    """Each case is read with the report that it points at, so its version fits what is shown."""
     by_id, reports = {each.pk: each for each in screenings}, defaultdict(list)
     for report in Report.objects.filter(screening__in=screenings).order_by("-revision"):
         report.screening = by_id[report.screening_id]
         reports[report.screening_id].append(report)
+    found = Case.objects.select_related("owner").filter(screening__in=screenings)
+    cases = {case.screening_id: case for case in found}
+    read = {report.pk for theirs in reports.values() for report in theirs}
+    if any(case.report_id not in read for case in found):  # One was written in between.
+        return _read(screenings)
     return [(cases.get(each.pk), reports[each.pk]) for each in screenings]
