@@ -1,5 +1,6 @@
 """Template tags that every page may use."""
 
+import re
 from base64 import b64encode
 from typing import Any
 
@@ -7,11 +8,12 @@ from django import template
 from django.conf import settings
 from django.template import Context
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 
 from screening import instruments
-from screening.basics import languages
+from screening.basics import languages, phones
 from screening.basics.text import LEFT_TO_RIGHT_MARK
 from screening.statistics.findings import Plot
 
@@ -78,6 +80,19 @@ def ltr(text: str) -> str:
     """Keeps the groups of a phone number in their order in right-to-left text, plain or HTML."""
     mark = LEFT_TO_RIGHT_MARK if languages.direction(get_language()) == "rtl" else ""
     return f"{mark}{text}{mark}"
+
+
+@register.filter
+def whole_numbers(text: str, is_pdf: bool = False) -> str:
+    """Escaped text in which no phone number is split across lines, or has its groups reversed."""
+
+    def whole(number: re.Match[str]) -> str:
+        if is_pdf:  # WeasyPrint puts the words around an element out of order in mixed directions.
+            return LEFT_TO_RIGHT_MARK + number[0].replace(" ", "\xa0") + LEFT_TO_RIGHT_MARK
+        return f'<span class="phone" dir="ltr">{number[0]}</span>'
+
+    lines = escape(text).split("\n")
+    return mark_safe("\n".join(phones.RUN_OF_DIGITS.sub(whole, line) for line in lines))
 
 
 register.filter(languages.english_name)

@@ -1,5 +1,6 @@
 """A letter follows the record until a clinician edits it. The edit is then kept."""
 
+import re
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -39,6 +40,14 @@ class Document:
     @property
     def text(self) -> str:
         return plain(self.edit.text) if self.edit else self.draft
+
+    @property
+    def text_on_paper(self) -> str:
+        """Under an address, the line that says whom it is to would only repeat that."""
+        referral = self.referral
+        if referral and referral.entry and referral.entry.address:
+            return re.sub(rf"^To: {re.escape(referral.provider)}\s*\n", "", self.text)
+        return self.text
 
     @property
     def is_out_of_date(self) -> bool:

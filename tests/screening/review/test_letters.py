@@ -4,6 +4,7 @@ import pytest
 
 from screening.children import screenings
 from screening.review.models import Case, Service
+from screening.review.referring import directory
 from tests import factories
 from tests.audio import retells
 from tests.qchat import builders
@@ -29,6 +30,24 @@ def test_a_referral_letter_holds_what_the_service_needs(clinician, monkeypatch):
         *("- Sleeps under 8 hours.", "- Hours of sleep: 5 h", "- Hoarse voice", "not a diagnosis"),
     ):
         assert part in text
+
+
+def test_a_referral_letter_says_once_whom_it_is_to(clinician):
+    entry = directory.add(actor=clinician, service="audiology", name="Ears & Co")
+    browser, page = factories.signed_in(clinician), url("referral_letter", refer(clinician))
+    assert "To: Ears & Co Re:" in words(browser.get(page))
+    directory.change(actor=clinician, entry=entry, address="1 High Street")
+    assert "Ears & Co1 High Street Re:" in words(browser.get(page))
+
+
+def test_a_phone_number_is_kept_whole_and_the_text_stays_text(clinician):
+    page = url("parent_letter", flagged(clinician).screening)
+    text = "<b>Call</b> +1 (202) 555-0100.\nRoom 1234\n5678 High Street"
+    kept = '<span class="phone" dir="ltr">+1 (202) 555-0100</span>'
+    shown = save(clinician, page, document(clinician, page), text).text
+    assert f"&lt;b&gt;Call&lt;/b&gt; {kept}.\nRoom 1234\n5678 High Street" in shown
+    as_pdf = factories.signed_in(clinician).get(f"{page}?pdf").getvalue().decode()
+    assert "&lt;/b&gt; \u200e+1\xa0(202)\xa0555-0100\u200e." in as_pdf
 
 
 @pytest.mark.parametrize(

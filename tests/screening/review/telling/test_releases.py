@@ -6,7 +6,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.mail import EmailMessage
 
-from screening.children import services
+from screening.children import screenings, services
 from screening.children.models import Link
 from screening.errors import Conflict, Refused
 from screening.outreach.inviting import invitations
@@ -268,6 +268,16 @@ def test_a_spanish_speaking_family_reads_no_english(clinician):
     page = reads(*released(clinician, home_language="es"))
     assert "Ideas para hacer en casa" in page
     assert english_in(page.replace("English", "")) == []
+
+
+def test_a_parent_who_switches_language_is_told_why_the_letter_does_not(clinician):
+    case, path = released(clinician)
+    phone = unlocked(case, path)
+    assert "help to read it" not in phone.get(f"{path}letter/").text
+    screenings.set_language(actor=clinician, screening=case.screening, language="es")
+    page = phone.get(f"{path}letter/").text
+    assert "Esta carta está en el idioma en que se envió." in page
+    assert "A hearing clinic" in page
 
 
 def test_every_state_of_a_message_is_classed():
