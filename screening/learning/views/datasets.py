@@ -11,7 +11,7 @@ from screening import trainers
 from screening.clinics.access import staff_view
 from screening.clinics.actors import Actor, Permission
 from screening.errors import Conflict
-from screening.learning import cards, datasets, erasure, own_children, studies
+from screening.learning import cards, datasets, erasure, folders, own_children, studies
 from screening.learning.forms import TrainForm, UploadForm
 from screening.learning.models import DataSet, Study
 from screening.learning.views.common import progress, trainer_or_404
@@ -37,8 +37,9 @@ def upload(request: HttpRequest, actor: Actor, instrument: str) -> HttpResponse:
     trainer = trainer_or_404(instrument)
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with refusals.on_form(form, "file"):
-            dataset = datasets.upload(actor=actor, trainer=trainer, **form.cleaned_data)
+        given = form.cleaned_data
+        with refusals.on_form(form, "file"), folders.zipped(given.pop("file")) as file:
+            dataset = datasets.upload(actor=actor, trainer=trainer, file=file, **given)
             return redirect("learning:preview", dataset.public_id)
     return render(request, "admin/learning/upload.html", {"form": form, "trainer": trainer})
 

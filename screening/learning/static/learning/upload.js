@@ -1,6 +1,6 @@
 // Offers a folder in place of a file, and refuses what is too large before any of it is sent.
 
-import { MAX_FILES, zip } from "./zip.js";
+const MAX_FILES = 10_000;
 
 const form = document.getElementById("upload");
 const folder = document.getElementById("folder");
@@ -16,6 +16,14 @@ function checkSize(input) {
   if (files.reduce((sum, each) => sum + each.size, 0) > maxBytes) problem = `This is over ${maxBytes / 2 ** 20} MB.`;
   input.setCustomValidity(problem);
   return input.reportValidity();
+}
+
+// As one file, which `folders.py` takes apart. The files stay on disk until they are sent.
+async function joined(files) {
+  for (const each of files) await each.slice(0, 1).arrayBuffer(); // throws if it cannot be read
+  const listing = JSON.stringify(files.map((each) => [each.webkitRelativePath, each.size]));
+  const name = files[0].webkitRelativePath.split("/")[0];
+  return new File([listing, "\n", ...files], name, { type: "application/x-folder" });
 }
 
 file.addEventListener("change", () => {
@@ -38,7 +46,7 @@ if (folder) {
     button.disabled = true;
     try {
       const packed = new DataTransfer();
-      packed.items.add(await zip(files, (done) => (status.textContent = `Reading file ${done + 1} of ${files.length}`)));
+      packed.items.add(await joined(files));
       file.files = packed.files;
       checkSize(file);
       status.textContent = `Files ready to upload: ${files.length}`;
