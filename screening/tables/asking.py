@@ -7,6 +7,7 @@ from datetime import date
 from itertools import islice
 from typing import get_args
 
+from screening.tables.appearance import UNCALCULATED
 from screening.tables.dates import AmbiguousDates, DateOrder, date_order, parse_date, zoned_days
 from screening.tables.questions import (
     UNANSWERED,
@@ -19,7 +20,6 @@ from screening.tables.questions import (
 )
 from screening.tables.table import Table, TableError
 from screening.tables.values import Sex, is_missing, sex_codes
-from screening.tables.workbooks import UNCALCULATED
 
 MOST_VALUES = 20  # asked about in one column
 MOST_ROWS_LISTED = 20

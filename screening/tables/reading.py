@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from typing import IO
 
-from screening.tables import layout
+from screening.basics import confined
+from screening.tables import delimited, layout, spss, workbooks
 from screening.tables.asking import Reading, listed_rows
-from screening.tables.grids import Grid, SpssGrid, read_grids
+from screening.tables.grids import NOT_A_TABLE, Grid, SpssGrid
 from screening.tables.layout import Expect, Line
-from screening.tables.limits import MAX_BYTES, MAX_TITLE_LENGTH
+from screening.tables.limits import MAX_BYTES, MAX_MEMORY, MAX_SECONDS, MAX_TITLE_LENGTH, TOO_LARGE
 from screening.tables.questions import Choices, Remembered
 from screening.tables.table import Row, Table, TableError
 
@@ -86,6 +87,26 @@ def read_table(
         reading.refuse_overlong_rows()
     reading.settle()
     return reading.table
+
+
+def read_grids(data: bytes, encoding: str = "", stop_after: int | None = None) -> list[Grid]:
+    """The content decides the format, because files are often misnamed.
+
+    No sheet is read further than `stop_after` rows that are not empty.
+    """
+    if len(data) > MAX_BYTES:
+        raise TableError(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it.")
+    if not data.startswith((*spss.SIGNATURES, workbooks.ZIP, workbooks.OLD_EXCEL)):
+        return [delimited.read(data, encoding, stop_after)]
+    reader = spss.read if data.startswith(spss.SIGNATURES) else workbooks.read
+    try:
+        return confined.call(
+            reader, data, stop_after, refusal=TableError, seconds=MAX_SECONDS, memory=MAX_MEMORY
+        )
+    except confined.Exhausted as error:
+        raise TableError(TOO_LARGE) from error
+    except confined.Failed as error:
+        raise TableError(NOT_A_TABLE) from error
 
 
 def _guess(grid: Grid, expect: Expect, remembered: Remembered) -> list[Line]:

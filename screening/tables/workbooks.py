@@ -1,107 +1,80 @@
-"""What a workbook shows beyond its cells' values: hidden rows, leading zeros and formulas."""
+"""Excel and OpenDocument workbooks. calamine loads a sheet whole, so read them confined."""
 
 import io
-import posixpath
-import re
 import zipfile
-from dataclasses import dataclass, field
-from xml.etree.ElementTree import fromstring, iterparse
 
-from screening.tables.limits import MAX_LINES, ODS_TABLE, column_number, repeats
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-UNCALCULATED = "#UNCALCULATED"
-HIDDEN_OR_FORMULA = re.compile(rb"""hidden=["'](?:1|true)|<(?:\w+:)?f[\s>]""")
-PADDED = re.compile(r"\(?0[0 ()-]*0")  # as in 000000 or 00000 000000
-REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
+from screening.tables.appearance import Appearance, appearances
+from screening.tables.grids import NOT_A_TABLE, Grid, numbered
+from screening.tables.limits import (
+    MAX_CELLS,
+    MAX_SHEETS,
+    MAX_UNPACKED_BYTES,
+    TOO_LARGE,
+    check_size,
+)
+from screening.tables.table import TableError
 
-
-@dataclass
-class Appearance:
-    hidden: set[int] = field(default_factory=set)
-    shown: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column, from 1
-
-
-def appearances(data: bytes) -> dict[str, Appearance]:
-    """By sheet, for an .xlsx or .ods file that has passed `check_archive`."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = set(archive.namelist())
-        if "content.xml" in names:
-            return _ods(archive.read("content.xml"))
-        if not names >= {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"}:
-            return {}
-        book = fromstring(archive.read("xl/workbook.xml"))
-        paths = {
-            link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/")
-            for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        }
-        padded = _padded(archive.read("xl/styles.xml")) if "xl/styles.xml" in names else {}
-        is_stale = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
-        found = {}
-        for sheet in book.iterfind("{*}sheets/{*}sheet"):
-            link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-            if (path := paths.get(link, "")) in names:
-                names.remove(path)
-                found[sheet.get("name", "")] = _xlsx(archive.read(path), padded, is_stale)
-        return found
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ODS = b"opendocument.spreadsheet"
+HAS_PASSWORD = "The workbook has a password. Save a copy without one."
 
 
-def _padded(styles: bytes) -> dict[str, str]:
-    """The number formats that add zeros, by the style that uses each."""
-    root = fromstring(styles)
-    codes = {
-        each.get("numFmtId"): re.sub(r'[\\"]', "", each.get("formatCode", ""))[:60]
-        for each in root.iterfind("{*}numFmts/{*}numFmt")
-    }
-    used = (codes.get(style.get("numFmtId"), "") for style in root.iterfind("{*}cellXfs/{*}xf"))
-    return {str(place): code for place, code in enumerate(used) if PADDED.fullmatch(code)}
+def read(data: bytes, stop_after: int | None) -> list[Grid]:
+    looks, is_ods = {}, False
+    if data.startswith(ZIP):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check(archive)
+            looks = appearances(archive)
+            is_ods = ODS in _member(archive, "mimetype")
+    try:
+        return _grids(CalamineWorkbook.from_filelike(io.BytesIO(data)), looks, stop_after)
+    except PasswordError as error:
+        raise TableError(HAS_PASSWORD) from error
+    except CalamineError as error:
+        # calamine has a limit of its own. It does not say why it refuses an .ods, but by now that
+        # is known to be whole and to have no password.
+        is_too_large = "limit exceeded" in str(error) or is_ods
+        raise TableError(TOO_LARGE if is_too_large else NOT_A_TABLE) from error
 
 
-def _xlsx(content: bytes, padded: dict[str, str], is_stale: bool) -> Appearance:
-    seen = Appearance()
-    if not (padded or HIDDEN_OR_FORMULA.search(content)):
-        return seen
-    results: dict[tuple[int, int], str] = {}
-    for _, row in iterparse(io.BytesIO(content)):
-        if not row.tag.endswith("}row"):
-            continue
-        if row.get("hidden") in ("1", "true"):
-            seen.hidden.add(repeats(row.get("r")))
-        for cell in row:
-            if cell.get("t", "n") != "n" or not (at := REFERENCE.fullmatch(cell.get("r", ""))):
-                continue
-            place, value = (int(at[2]), column_number(at[1].encode())), cell.findtext("{*}v") or ""
-            if cell.find("{*}f") is not None:
-                results[place] = value
-            if value.isdecimal() and (code := padded.get(cell.get("s", ""))):
-                seen.shown[place] = _with_zeros(value, code)
-        row.clear()
-    # A program that writes formulas stores either nothing for them, or 0 for them all.
-    unset = ("", "0") if is_stale and set(results.values()) == {"0"} else ("",)
-    seen.shown |= {place: UNCALCULATED for place, value in results.items() if value in unset}
-    return seen
+def _grids(
+    workbook: CalamineWorkbook, looks: dict[str, Appearance], stop_after: int | None
+) -> list[Grid]:
+    if len(workbook.sheets_metadata) > MAX_SHEETS:
+        raise TableError(
+            f"The workbook has more than {MAX_SHEETS} sheets. Save the table’s sheet alone."
+        )
+    grids, cells = [], 0
+    for about in workbook.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible:
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            rows, columns = (last + 1 for last in sheet.end or (0, 0))
+            check_size(rows, columns)
+            if (cells := cells + rows * columns) > MAX_CELLS:
+                raise TableError(TOO_LARGE)
+            look = looks.get(about.name, Appearance())
+            values = look.applied(sheet.to_python(skip_empty_area=False, preserve_errors=True))
+            grids.append(
+                Grid(numbered(values, stop_after), about.name, hidden=frozenset(look.hidden))
+            )
+    return grids
 
 
-def _with_zeros(value: str, code: str) -> str:
-    if len(value) > code.count("0"):
-        return value
-    digits = iter(value.zfill(code.count("0")))
-    return "".join(next(digits) if mark == "0" else mark for mark in code)
+def _check(archive: zipfile.ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise TableError(
+            f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB. Split it."
+        )
+    if "xl/workbook.bin" in archive.namelist():
+        raise TableError("This is a binary workbook (.xlsb). Save it as .xlsx.")
+    if b"encryption-data" in _member(archive, "META-INF/manifest.xml"):
+        raise TableError(HAS_PASSWORD)
+    # Counting an .xlsx sheet's filled rows refuses a long one far sooner than loading it would.
+    for member in archive.infolist():
+        check_size(archive.read(member).count(b"</c></row>"), 1)
 
 
-def _ods(content: bytes) -> dict[str, Appearance]:
-    found: dict[str, Appearance] = {}
-    if b":visibility=" not in content:
-        return found
-    hidden, number = set[int](), 1
-    for _, element in iterparse(io.BytesIO(content)):
-        if element.tag == f"{ODS_TABLE}table-row":
-            height = repeats(element.get(f"{ODS_TABLE}number-rows-repeated"))
-            is_shown = element.get(f"{ODS_TABLE}visibility", "visible") == "visible"
-            if not is_shown and any(map(len, element)):
-                hidden.update(range(number, min(number + height, MAX_LINES)))
-            number += height
-            element.clear()
-        elif element.tag == f"{ODS_TABLE}table":
-            found[element.get(f"{ODS_TABLE}name", "")] = Appearance(hidden)
-            hidden, number = set(), 1
-    return found
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    return archive.read(name) if name in archive.namelist() else b""

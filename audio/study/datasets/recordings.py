@@ -21,7 +21,7 @@ from audio.study.datasets.manifest import (
     parse_diagnosis,
 )
 from audio.study.retells import Diagnosis
-from screening.tables import grids
+from screening.tables import limits
 from screening.tables.asking import Reading
 from screening.tables.questions import Choices, Field, Remembered, Unsettled
 from screening.tables.reading import read
@@ -147,7 +147,7 @@ def _find_table(
     tables, errors = {}, []
     for name in names[:MAX_TABLES_TRIED]:
         try:
-            data = files[name].read(grids.MAX_BYTES)
+            data = files[name].read(limits.MAX_BYTES)
             tables[name] = read(data, expect=expected, choices=choices, remembered=remembered)
         except (DataSetError, TableError) as error:
             errors.append(f"{name}: {error}")

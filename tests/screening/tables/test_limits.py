@@ -1,32 +1,32 @@
-"""A workbook past a limit is refused before calamine, which would load it whole, is given it."""
+"""A workbook past a limit is refused, and only the process that reads it ever holds it."""
 
 import io
-import zipfile
 
 import pytest
+import xlwt
 
-from screening.tables import grids, limits
-from screening.tables.reading import read_table
+from screening.tables import reading, workbooks
+from screening.tables.reading import read_grids, read_table
 from screening.tables.table import TableError
+from tests.screening.tables.builders import xlsx
 
 CELL = "<c><v>1</v></c>"
 CORNER = '<row r="60000"><c r="AX60000"><v>1</v></c></row>'  # of 3,000,000 cells
-TEXT = f'<c t="inlineStr"><is><t>{"é" * 1000}</t></is></c>'
+TEXT = f'<c t="inlineStr"><is><t>{"x" * 30_000}</t></is></c>'
 
 
-def packed(*sheets):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, rows in enumerate(sheets):
-            archive.writestr(f"xl/worksheets/sheet{number}.xml", f"<sheetData>{rows}</sheetData>")
+def xls(*places):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("A")
+    for row, column in places:
+        sheet.write(row, column, f"{row},{column}")
+    book.save(file)
     return file.getvalue()
 
 
 @pytest.fixture(autouse=True)
-def small_blocks_and_no_calamine(monkeypatch):
-    monkeypatch.delattr(grids, "CalamineWorkbook")
-    monkeypatch.setattr(limits, "BLOCK", 1001)
-    monkeypatch.setattr(limits, "MAX_CHARACTERS", 10_000)
+def no_calamine_in_this_process(monkeypatch):
+    monkeypatch.delattr(workbooks, "CalamineWorkbook")
 
 
 TOO_MUCH = {
@@ -34,17 +34,26 @@ TOO_MUCH = {
     "columns with no addresses": [f"<row>{'<x:c/>' * 5000}<x:c><x:v>1</x:v></x:c></row>"],
     "a far row": [f'<row r="1000000">{CELL}</row>'],
     "a far cell among near ones": [f'<row><c r="A900000"><v>1</v></c>{CELL}</row>'],
+    "a far cell that would fill the memory": [f'<row>{CELL}<c r="CA999999"><v>1</v></c></row>'],
     "two sheets together": [CORNER, CORNER],
-    "text in the cells": [f"<row>{TEXT * 11}</row>"],
+    "text in the cells": [f"<row>{TEXT * 1700}</row>"],
 }
 
 
 @pytest.mark.parametrize("case", TOO_MUCH)
-def test_too_much_is_refused_unloaded(case):
+def test_too_much_is_refused(case):
     with pytest.raises(TableError, match=r"larger than|characters in all"):
-        read_table(packed(*TOO_MUCH[case]))
+        read_table(xlsx(*TOO_MUCH[case]))
 
 
 def test_a_workbook_at_the_limits_passes_whatever_empty_cells_follow():
     formatted = '<row r="1048576"><c r="XFD1048576" s="1"/></row>'
-    limits.check_archive(packed(f'<row r="100000">{TEXT * 10}{CELL * 40}</row>{formatted}'))
+    [grid] = read_grids(xlsx(f'<row r="100000">{TEXT * 10}{CELL * 40}</row>{formatted}'))
+    assert [(number, len(cells)) for number, cells in grid.rows] == [(100_000, 50)]
+
+
+def test_an_old_excel_file_has_the_same_limits(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_MEMORY", 2**28)
+    assert read_table(xls((0, 0), (1, 0))).values("0,0") == ["1,0"]
+    with pytest.raises(TableError, match="stray cells"):
+        read_table(xls((0, 0), (65_535, 255)))

@@ -1,6 +1,5 @@
 import io
 import random
-import zipfile
 from contextlib import suppress
 from datetime import datetime
 
@@ -12,6 +11,7 @@ import pytest
 from screening.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINES, MAX_ROWS, MAX_UNPACKED_BYTES
 from screening.tables.reading import read_table
 from screening.tables.table import TableError, named
+from tests.screening.tables.builders import archive, xlsx
 
 CLEAN = "name,age,site\nJosé Muñoz,18,North\nAnn Lee,24,South\n"
 CELLS = [["José Muñoz", "18", "North"], ["Ann Lee", "24", "South"]]
@@ -35,14 +35,6 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     return book
-
-
-def archive(members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-        for name, content in members.items():
-            zipped.writestr(name, content)
-    return file.getvalue()
 
 
 def ods(*rows):
@@ -207,6 +199,8 @@ def test_spss_has_labels_and_declared_missing_values(spss):
         (lambda: b"%PDF-1.4\na,b\n1,2", "not a CSV"),
         (lambda: random.Random(0).randbytes(5000), "not a CSV"),
         (lambda: archive({"word/document.xml": "<a/>"}), "not a CSV"),
+        (lambda: archive({"mimetype": "opendocument.text", "content.xml": "<a/>"}), "not a CSV"),
+        (lambda: archive({"META-INF/manifest.xml": "<manifest:encryption-data/>"}), "password"),
         (lambda: b"a" * (MAX_BYTES + 1), "larger than 20 MB"),
         (lambda: b"a,b\n" + b"1,2\n" * (MAX_ROWS + 100), "larger than 100,000 rows"),
         (lambda: archive({"a": bytes(MAX_UNPACKED_BYTES + 1)}), "unpacks to more"),
@@ -242,9 +236,7 @@ def test_damage_raises_nothing_but_table_errors():
 
 def filled_down():
     """A workbook that stores one long text once, for every row of a column."""
-    rows = "".join(f'<row><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 2001))
-    text = f"<sst><si><t>{'x' * 32_000}</t></si></sst>"
-    return archive({"xl/worksheets/sheet1.xml": rows, "xl/sharedStrings.xml": text})
+    return xlsx('<row><c t="s"><v>0</v></c></row>' * 2000, shared="x" * 32_000)
 
 
 def wide_spss(tmp_path):
