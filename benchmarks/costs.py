@@ -23,7 +23,10 @@ REPORT = re.compile(r'href="(/screenings/[^/"]+/)"')
 
 
 class Browser(Parent):
-    """Asks for what Chromium does: each page, each static file once, and each answer saved once."""
+    """Asks for what Chromium does: each page, each static file once, and each answer saved once.
+
+    A question that came with the reply to a save needs no page.
+    """
 
     def __init__(self, site: ProbedSite) -> None:
         self.cached: set[str] = set()
@@ -42,9 +45,13 @@ class Browser(Parent):
     def take_qchat(self) -> None:
         self.begin().open(self.link)
         page, as_script = self.first_question(), {"Accept": "application/json"}
+        fields: dict[str, str] = {}
+        reply: dict[str, str] = {}
         while not page.endswith("/check/"):
-            fields = self.hidden_fields(page) | {"option": self.chance.randrange(5)}
-            page = self.request("POST", page, data=fields, headers=as_script).json()["next"]
+            fields |= HIDDEN_INPUT.findall(reply.get("question") or self.open(page))
+            answer = fields | {"option": self.chance.randrange(5)}
+            reply = self.request("POST", page, data=answer, headers=as_script).json()
+            page = reply["next"]
         self.open(self.fill(page))
         if self.page.endswith("/examples/"):  # It offers follow-up questions, which are declined.
             self.open(self.link)

@@ -25,7 +25,6 @@ def offered() -> QuerySet[WordingVersion]:
 
 
 list_offered = Compiled(offered)
-wording_with_id = Compiled(lambda pk: WordingVersion.objects.filter(pk=pk))
 
 
 def languages_on_trial(besides: str = "") -> str:

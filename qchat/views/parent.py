@@ -1,8 +1,10 @@
 from contextlib import suppress
 from http import HTTPStatus
+from typing import Any
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import get_language
 from django.views.decorators.gzip import gzip_page
@@ -15,7 +17,7 @@ from qchat.responses import Sheet
 from qchat.scoring.forms import STEP_UP, TEN, THREE
 from qchat.scoring.items import ITEMS
 from qchat.scoring.rules import too_telling_to_skip
-from qchat.showing import shown
+from qchat.showing import ShownSheet, shown
 from screening.basics import languages
 from screening.children import screenings, switching
 from screening.children.visits import Visit, instrument_view
@@ -30,8 +32,6 @@ def start(visit: Visit) -> HttpResponse:
     return visit.redirect("qchat:question", item) if item else visit.redirect("qchat:check")
 
 
-# It shows nothing that a visitor chose, so its compressed size gives no secret away.
-@gzip_page
 @repeats.harmless
 @instrument_view(responses.KEY, after_submit=True)
 def question(visit: Visit, item: int) -> HttpResponse:
@@ -40,52 +40,30 @@ def question(visit: Visit, item: int) -> HttpResponse:
         screenings.refuse_if_closed(visit.screening)
     if not visit.screening.is_open:
         return visit.redirect("children:resume")
+    offered = choices.list_offered()
     # An answer is stored against the words that were on the page, even if they changed since.
-    version = _shown(posted.get("wording", ""))
+    version = _shown(posted.get("wording", ""), offered)
+    saved = _save_ticked(visit, version, item) if version and "skip" not in posted else None
     if switching.is_switch(visit.request):
-        return _switch(visit, version, item)
-    if version and item in ITEMS and "skip" not in posted:
-        # The site's commonest request, which needs no sheet until the answer is saved.
-        form = QuestionForm(posted, question=version.wording.question(item))
-        if form.is_valid():
-            with suppress(responses.NotOnForm):
-                return _save(visit, version, item, {item: form.cleaned_data["option"]})
+        return _switch(visit)
+    if saved:
+        return _move_on(visit, saved, item, offered)
     sheet = shown(visit)
     if item not in (sheet.form.items if posted else sheet.items):
         return visit.redirect("qchat:start")
-    offered = choices.list_offered()
     version = version or responses.wording_for(visit.screening, sheet.language, among=offered)
     if version is None:
         return visit.render("parent/qchat/not_ready.html")
-    elsewhere = item in sheet.hidden
-    earlier = None if elsewhere else sheet.answers.get(item)
-    form = QuestionForm(
-        posted or None,
-        question=version.wording.question(item),
-        initial={"option": earlier.option} if earlier else {},
-    )
-    if "skip" in posted or (elsewhere and posted and "option" not in posted):
+    if "skip" in posted or (item in sheet.hidden and posted and "option" not in posted):
         # A page that shows no answer must not wipe out one given since, in another tab.
-        unseen = earlier and "option" not in posted
-        return _save(visit, version, item, {} if unseen else {item: None})
-    if form.is_valid():
-        return _save(visit, version, item, {item: form.cleaned_data["option"]})
-    family_reads = (sheet.language, visit.screening.language, visit.screening.child.home_language)
-    position = sheet.form.items.index(item)
-    return visit.render(
-        "parent/qchat/question.html",
-        HTTPStatus.BAD_REQUEST if posted else HTTPStatus.OK,
-        form=form,
-        version=version,
-        item=item,
-        given_elsewhere=elsewhere,
-        number=position + 1,
-        # The first three answers settle how long a step-up form is.
-        count=None if sheet.form is STEP_UP and item in THREE.items else len(sheet.items),
-        previous=sheet.form.items[position - 1] if position else None,
-        is_foreign=version.language not in family_reads,
-        other_wordings=_other_wordings(version, offered),
-    )
+        unseen = item in sheet.answers.keys() - sheet.hidden and "option" not in posted
+        saved = _save(visit, version, {} if unseen else {item: None})
+    else:
+        saved = _save_ticked(visit, version, item)
+    if saved:
+        return _move_on(visit, saved, item, offered)
+    context = _asked(visit, sheet, version, item, posted or None)
+    return _page(visit.request, visit, other_wordings=_other_wordings(version, offered), **context)
 
 
 @qchat_view
@@ -131,37 +109,98 @@ def _other_wordings(version: WordingVersion, offered: list[WordingVersion]) -> l
     return [other for other in offered if other.language not in reached]
 
 
-def _switch(visit: Visit, version: WordingVersion | None, item: int) -> HttpResponse:
-    """The answer that is ticked is kept, and the questions follow the page."""
-    if version and item in ITEMS:
-        form = QuestionForm(visit.request.POST, question=version.wording.question(item))
-        if form.is_valid():
-            with suppress(responses.NotOnForm):
-                _save(visit, version, item, {item: form.cleaned_data["option"]})
+def _switch(visit: Visit) -> HttpResponse:
+    """The questions follow the page's new language."""
     if responses.sheet(visit.screening.pk).language:
         responses.choose_language(actor=visit.actor, screening=visit.screening, language="")
     return redirect(visit.request.get_full_path())
 
 
-def _shown(wording_id: str) -> WordingVersion | None:
-    is_id = wording_id.isdecimal() and len(wording_id) < 18
-    return choices.wording_with_id.first(int(wording_id)) if is_id else None
+def _shown(wording_id: str, offered: list[WordingVersion]) -> WordingVersion | None:
+    if not (wording_id.isdecimal() and len(wording_id) < 18):
+        return None
+    current = {version.pk: version for version in offered}
+    return current.get(int(wording_id)) or WordingVersion.objects.filter(pk=wording_id).first()
 
 
-def _save(
-    visit: Visit, version: WordingVersion, item: int, options: dict[int, int | None]
-) -> HttpResponse:
+def _save_ticked(visit: Visit, version: WordingVersion, item: int) -> ShownSheet | None:
+    if item in ITEMS and "option" in visit.request.POST:
+        form = QuestionForm(visit.request.POST, question=version.wording.question(item))
+        if form.is_valid():
+            with suppress(responses.NotOnForm):
+                return _save(visit, version, {item: form.cleaned_data["option"]})
+    return None
+
+
+def _save(visit: Visit, version: WordingVersion, options: dict[int, int | None]) -> ShownSheet:
     sheet = responses.save(
         actor=visit.actor, screening=visit.screening, wording_id=version.pk, options=options
     )
-    following = _following(shown(visit, sheet), item, checking="check" in visit.request.GET)
-    if following:
-        url = reverse("qchat:question", args=[visit.token, following])
-    else:
-        url = reverse("qchat:check", args=[visit.token])
-    if visit.request.headers.get("Accept") == "application/json":
-        return JsonResponse({"next": url})
-    return HttpResponse(status=HTTPStatus.SEE_OTHER, headers={"Location": url})
+    return shown(visit, sheet)
+
+
+def _move_on(
+    visit: Visit, sheet: ShownSheet, item: int, offered: list[WordingVersion]
+) -> HttpResponse:
+    """The page's script is sent the next question too, which spares it a request."""
+    following = _following(sheet, item, checking="check" in visit.request.GET)
+    url = _address(visit, following)
+    if visit.request.headers.get("Accept") != "application/json":
+        return HttpResponse(status=HTTPStatus.SEE_OTHER, headers={"Location": url})
+    reply = {"next": url}
+    version = responses.wording_for(visit.screening, sheet.language, among=offered)
+    if following and version:
+        context = _asked(visit, sheet, version, following)
+        reply["question"] = render_to_string("parent/qchat/asked.html", context)
+    return JsonResponse(reply)
+
+
+def _asked(
+    visit: Visit,
+    sheet: ShownSheet,
+    version: WordingVersion,
+    item: int,
+    posted: QueryDict | None = None,
+) -> dict[str, Any]:
+    elsewhere = item in sheet.hidden
+    earlier = None if elsewhere else sheet.answers.get(item)
+    family_reads = (sheet.language, visit.screening.language, visit.screening.child.home_language)
+    position = sheet.form.items.index(item)
+    return {
+        "form": QuestionForm(
+            posted,
+            question=version.wording.question(item),
+            initial={"option": earlier.option} if earlier else {},
+        ),
+        "version": version,
+        "item": item,
+        "given_elsewhere": elsewhere,
+        "number": position + 1,
+        # The first three answers settle how long a step-up form is.
+        "count": None if sheet.form is STEP_UP and item in THREE.items else len(sheet.items),
+        "back": (
+            _address(visit, sheet.form.items[position - 1])
+            if position
+            else reverse("children:introduction", args=[visit.token])
+        ),
+        "is_foreign": version.language not in family_reads,
+    }
+
+
+# It shows nothing that a visitor chose, so its compressed size gives no secret away.
+@gzip_page
+def _page(request: HttpRequest, visit: Visit, **context: Any) -> HttpResponse:
+    if "check" in request.GET:
+        context["back"] = _address(visit, None)
+    status = HTTPStatus.BAD_REQUEST if request.POST else HTTPStatus.OK
+    return visit.render("parent/qchat/question.html", status, **context)
+
+
+def _address(visit: Visit, item: int | None) -> str:
+    """Of a question or, after the last one, of the page on which the answers are checked."""
+    if item:
+        return reverse("qchat:question", args=[visit.token, item])
+    return reverse("qchat:check", args=[visit.token])
 
 
 def _following(sheet: Sheet, item: int, checking: bool) -> int | None:

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from qchat import choices, responses
 from qchat.scoring.forms import THREE
+from qchat.wording.practice import PRACTICE
 from screening.children.models import Screening
 from tests import programs
 from tests.journeys import steps
@@ -98,6 +99,7 @@ def test_only_one_tap_by_hand_moves_on(clinic, clinic_admin, phone):
 
     # After Back, the same answer moves on again
     phone.go_back()
+    expect(radios.nth(2)).to_be_checked()
     with phone.expect_navigation():
         radios.nth(2).tap()
 
@@ -115,3 +117,53 @@ def test_only_one_tap_by_hand_moves_on(clinic, clinic_admin, phone):
     radios.first.tap()
     stays_on(3)
     programs.eventually(lambda: scores() == {1: 2, 2: 4, 19: 0})
+
+
+def test_the_next_question_comes_with_the_save_and_each_answer_goes_to_its_own(
+    clinic, clinic_admin, phone
+):
+    screening = toddler(clinic)
+    choices.install(actor=clinic_admin, wording=PRACTICE["es"], title="Invented", language="pl")
+    open_link(phone, screening)
+    phone.wait_for_url("**/questions/1/")
+    radios, held, pages = phone.get_by_role("radio"), [], []
+    phone.on("request", lambda sent: sent.is_navigation_request() and pages.append(sent.url))
+    phone.route("**/questions/*/", lambda route: held.append(route))
+
+    def let_through(number):
+        programs.eventually(lambda: phone.title() and len(held) == number)
+        held[-1].continue_()
+
+    # A parent on a slow line changes their mind while the first tap is on its way
+    radios.nth(1).tap()
+    expect(phone.get_by_role("button", name="Saving…")).to_be_visible()
+    radios.nth(3).tap()
+    let_through(1)
+    let_through(2)
+    expect(phone.get_by_role("heading", name=PRACTICE["en"].question(2).text)).to_be_focused()
+    assert phone.title() == f"Question 2 of 25 – {clinic.name}"
+    assert phone.url.endswith("/questions/2/")
+    assert responses.sheet(screening.pk).scores == {1: 3}
+    assert not pages
+
+    # They press Back, and answer the question that is still on show before its page has gone
+    phone.evaluate(
+        """() => {
+          const answer = () => document.querySelector("[type=radio]").click();
+          addEventListener("popstate", answer, { capture: true, once: true });
+        }"""
+    )
+    phone.unroute("**/questions/*/")
+    phone.go_back()
+    expect(radios.nth(3)).to_be_checked()
+    programs.eventually(lambda: responses.sheet(screening.pk).scores == {1: 3, 2: 0})
+    phone.go_forward()
+    expect(phone.get_by_text("Question 2 of 25")).to_be_visible()
+    expect(radios.first).to_be_checked()
+
+    # Another wording begins at the question that they have reached
+    steps.choose(phone, radios.first)
+    phone.get_by_text("Questions in another language").tap()
+    steps.check_page(phone, "qchat-question-without-a-load")
+    steps.press(phone, "Polski")
+    expect(phone.get_by_role("heading", name=PRACTICE["es"].question(3).text)).to_be_visible()

@@ -31,6 +31,25 @@ def test_an_answer_is_saved_at_once_and_the_next_link_resumes(clinic):
     assert 'value="0" required id="id_option_0" checked' in later.get(f"{url}1/").text
 
 
+def test_a_save_by_script_brings_the_next_question_with_only_this_browsers_answer(clinic):
+    screening = toddler(clinic)
+    browser, url = parent_of(screening)
+    browser.post(f"{url}2/", {"option": 3})
+
+    def save(browser, address):
+        return browser.post(address, {"option": 0}, headers={"Accept": "application/json"}).json()
+
+    own = save(browser, f"{url}1/")
+    assert own["next"] == f"{url}2/"
+    assert own["question"] in browser.get(own["next"]).text
+    assert 'id="id_option_3" checked' in own["question"]
+
+    browser.cookies.pop("browser")
+    stranger = save(browser, f"{url}1/")["question"]
+    assert " checked" not in stranger
+    assert "answered on another device" in stranger
+
+
 def test_looking_at_a_question_stores_and_preselects_nothing(clinic):
     browser, url = parent_of(toddler(clinic))
     events = AuditEvent.objects.count()

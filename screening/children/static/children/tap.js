@@ -3,7 +3,6 @@
 
 const form = document.querySelector("form[data-tap]");
 const wanted = document.getElementById("tap-moves-on");
-const note = document.querySelector(".tap-note");
 const SHOWN_MS = 300; // long enough to see which answer was chosen
 const OFF = "tap-stays";
 let hasMouse = false;
@@ -26,12 +25,14 @@ form.addEventListener("submit", () => clearTimeout(leaving));
 form.addEventListener("click", ({ target }) => {
   if (target.type !== "radio") return;
   if (isByHand && wanted.checked && ["", target.value].includes(form.dataset.tap)) {
-    leaving = setTimeout(() => form.requestSubmit(form.querySelector("button")), SHOWN_MS);
+    // By then, the reply to an earlier tap may have brought the next question.
+    const moveOn = () => target.isConnected && form.requestSubmit(form.querySelector("button"));
+    leaving = setTimeout(moveOn, SHOWN_MS);
   }
   isByHand = false;
 });
 
-const showNote = () => note.classList.toggle("is-off", !wanted.checked);
+const showNote = () => document.body.classList.toggle(OFF, !wanted.checked);
 
 wanted.addEventListener("change", () => {
   showNote();
