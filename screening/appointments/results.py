@@ -35,17 +35,9 @@ def of(*, actor: Actor, visits: list[Visit]) -> dict[Child, list[Finding]]:
     """Every case that waits, under a second record too, and then the latest screen."""
     actor.require(Permission.REVIEW)
     records = {visit.child: [visit.child, *visit.second_records] for visit in visits}
+    children = {each for same in records.values() for each in same}
     # These children are the actor's own. Scoped again, SQLite would read every screening.
-    assessed = (
-        unscoped(Screening)
-        .filter(
-            child__in={each for same in records.values() for each in same},
-            revision__gt=0,
-            in_error=False,
-        )
-        .select_related("case")
-        .annotate(result=Report.current("result"), reported=Report.current("revision"))
-    )
+    assessed = Report.assessed(unscoped(Screening).filter(child__in=children))
     by_record = defaultdict(list)
     for each in assessed:
         case = getattr(each, "case", None)

@@ -1,15 +1,6 @@
 from django.urls import path
 
-from screening.outreach.views import (
-    failed_mail,
-    family,
-    gateway,
-    inviting,
-    paper,
-    poster,
-    releasing,
-    roster,
-)
+from screening.outreach.views import family, gateway, inviting, paper, poster, releasing, roster
 
 app_name = "outreach"
 urlpatterns = [
@@ -28,7 +19,7 @@ urlpatterns = [
     path("screenings/<uuid:screening_id>/release/", releasing.release, name="release"),
     path("screenings/<uuid:screening_id>/take-back/", releasing.take_back, name="take_back"),
     path("queue/release/", releasing.release_in_bulk, name="release_in_bulk"),
-    path("mail/retry/", failed_mail.retry_all, name="retry_all_mail"),
+    path("mail/retry/", inviting.retry_all_mail, name="retry_all_mail"),
     path("mail/<uuid:mail_id>/retry/", inviting.retry_mail, name="retry_mail"),
     path("c/<slug:slug>/link/", family.lost_link, name="lost_link"),
     path("stop/<token>/", family.stop, name="stop"),

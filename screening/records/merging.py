@@ -151,9 +151,8 @@ def _move_rows(kept: Child, duplicate: Child) -> None:
     duplicate.screenings.update(updated_at=timezone.now())
     for key in holdings.keys_to(Child):
         unscoped(key.model).filter(**{key.name: duplicate}).update(**{key.name: kept})
-    kept.screenings.update(
-        self_registered=False
-    )  # The record is no longer all one parent's typing.
+    # The record is no longer all one parent's typing.
+    kept.screenings.update(self_registered=False)
     if (duplicate.date_of_birth, duplicate.sex) != (kept.date_of_birth, kept.sex):
         for screening in moved:
             screenings.follow_correction(screening)

@@ -4,14 +4,14 @@ Its failed transaction has been undone. So an answer goes to the record that was
 about an erased child is not found.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.deprecation import MiddlewareMixin
 
 from screening.clinics.audit_actions import REMOVALS
 from screening.clinics.models import AuditEvent, Clinic
@@ -39,14 +39,8 @@ def may_explain(error: Exception) -> bool:
     return False
 
 
-class StartAgain:
+class StartAgain(MiddlewareMixin):
     """Middleware. It comes last, so that it is the first to see a view's exception."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> Any:
         if not (request.resolver_match and may_explain(error)):

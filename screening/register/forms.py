@@ -13,10 +13,6 @@ from screening.clinics.models import Site, User
 from screening.web.forms import ChangeForm, DateField
 
 
-class TimeInput(forms.TimeInput):
-    input_type = "time"
-
-
 class ChildForm(ChangeForm):
     given_name = forms.CharField(label="First name", max_length=100)
     family_name = forms.CharField(label="Last name", max_length=100, required=False)
@@ -55,7 +51,7 @@ class ChildForm(ChangeForm):
     )
     next_visit = DateField(required=False)
     next_visit_time = forms.TimeField(
-        label="Time of the visit", required=False, widget=TimeInput(format="%H:%M")
+        label="Time of the visit", required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M")
     )
 
     # Folded away until a child has one, as many clinics never use them.

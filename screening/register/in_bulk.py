@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -107,16 +107,10 @@ def _send_to_all(request: HttpRequest, actor: Actor, form: ListForm, only_due: b
 
 
 def _print_all(request: HttpRequest, actor: Actor, form: ListForm) -> HttpResponse | None:
-    children = form.whole_list(actor)
-    if last := form.cleaned_data["after"]:
-        later = Q(pk__in=[])
-        for key in reversed(ORDER):
-            later = Q(**{f"{key}__gt": getattr(last, key)}) | Q(later, **{key: getattr(last, key)})
-        children = children.filter(later)
-    found = list(children[: MOST_SLIPS + 1])
-    batch = found[:MOST_SLIPS]
-    following = form.query | {"after": batch[-1].public_id} if len(found) > len(batch) else None
-    return _print(request, actor, form, batch, following)
+    children, last = form.whole_list(actor), form.cleaned_data["after"]
+    batch = paging.following(children, last, size=MOST_SLIPS, named_by="public_id")
+    following = form.query | {"after": batch.onward} if batch.has_more else None
+    return _print(request, actor, form, batch.rows, following)
 
 
 def _print(

@@ -2,7 +2,7 @@ from typing import Any, cast
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q
+from django.db.models import F, Q
 
 from screening import instruments
 from screening.children.names import fold
@@ -25,23 +25,18 @@ from screening.review.referring import directory
 from screening.web.forms import DateField
 
 
-class OwnerField(forms.ModelChoiceField):
-    """Its form sets the choices, once there is a clinic to take them from."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(queryset=None, **kwargs)
-
-
 class OwnerChoices(forms.Form):
+    """Gives the field `owner` its choices, once there is a clinic to take them from."""
+
     OWNERS_MAY = Permission.REVIEW
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        owner = cast(OwnerField, self.fields["owner"])
-        owner.queryset = staff_who_may(self.OWNERS_MAY)
+        self._owner = cast(forms.ModelChoiceField, self.fields["owner"])
+        self._owner.queryset = staff_who_may(self.OWNERS_MAY)
 
     def offer_owners_of(self, case: Case) -> None:
-        cast(OwnerField, self.fields["owner"]).queryset = staff_at(case.site_id, self.OWNERS_MAY)
+        self._owner.queryset = staff_at(case.site_id, self.OWNERS_MAY)
 
 
 class NoteField(forms.CharField):
@@ -111,7 +106,7 @@ class ContactForm(EditForm):
 
 
 class AssignForm(OwnerChoices, EditForm):
-    owner = OwnerField(empty_label=None)
+    owner = forms.ModelChoiceField(None, empty_label=None)
     due_on = DateField(label="Due date")
 
 
@@ -127,7 +122,7 @@ class ReferralForm(OwnerChoices, EditForm):
     elsewhere = forms.CharField(
         label="Or a service that is not in the directory", max_length=200, required=False
     )
-    owner = OwnerField(empty_label=None)
+    owner = forms.ModelChoiceField(None, empty_label=None)
     due_on = DateField(
         label="Chase after", required=False, help_text="Leave empty for the usual wait."
     )
@@ -170,41 +165,30 @@ class LetterForm(EditForm):
     text = forms.CharField(max_length=50_000, widget=forms.Textarea({"rows": 26}))
 
 
-def _versions_by_id(value: Any) -> dict[UUID, int]:
-    try:
-        return {UUID(key): int(version) for key, version in map(str.split, value or [])}
-    except ValueError:
-        raise forms.ValidationError("This is not a list of records.") from None
-
-
-class SeenReferralsField(forms.Field):
-    """Hidden inputs, each of which holds a referral's id, a space and its version."""
+class SeenField(forms.Field):
+    """Hidden inputs or ticked boxes, each of which holds a record's id, a space and its version."""
 
     widget = forms.MultipleHiddenInput
 
-    def to_python(self, value: Any) -> list[tuple[Referral, int]]:
-        seen = _versions_by_id(value)
-        found = Referral.objects.filter(public_id__in=seen).order_by("pk")
-        return [(referral, seen[referral.public_id]) for referral in found]
+    def __init__(self, model: type[Case | Referral], id_field: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.model, self.id_field = model, id_field
+
+    def to_python(self, value: Any) -> list[tuple[Any, int]]:
+        try:
+            seen = {UUID(key): int(version) for key, version in map(str.split, value or [])}
+        except ValueError:
+            raise forms.ValidationError("This is not a list of records.") from None
+        found = self.model.objects.annotate(seen_as=F(self.id_field)).filter(seen_as__in=seen)
+        return [(record, seen[record.seen_as]) for record in found.order_by("pk")]
 
 
 class SentForm(forms.Form):
-    referrals = SeenReferralsField()
-
-
-class SeenCasesField(forms.Field):
-    """Ticked boxes, each of which holds a screening's id, a space and its case's version."""
-
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[tuple[Case, int]]:
-        seen = _versions_by_id(value)
-        found = Case.objects.filter(screening__public_id__in=seen).select_related("screening")
-        return [(case, seen[case.screening.public_id]) for case in found.order_by("pk")]
+    referrals = SeenField(Referral, "public_id")
 
 
 class BulkForm(forms.Form):
-    cases = SeenCasesField(required=False)
+    cases = SeenField(Case, worklists.CASE_ID, required=False)
     # Asks for the whole list, as it stood when the page was drawn.
     all_as_of = forms.DateTimeField(required=False)
 
@@ -226,7 +210,7 @@ class SearchForm(forms.Form):
 class ListFilter(OwnerChoices, SelectionForm):
     COLUMNS = {"owner": "owner", "urgency": "urgency", "screen": "instrument"}
 
-    owner = OwnerField(required=False, empty_label="Anyone")
+    owner = forms.ModelChoiceField(None, required=False, empty_label="Anyone")
     after = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     @property

@@ -90,9 +90,8 @@ def upload(request: HttpRequest, actor: Actor, upload_id: UUID) -> HttpResponse:
 @staff_view(Permission.MANAGE)
 def take_back(request: HttpRequest, actor: Actor, upload_id: UUID) -> HttpResponse:
     saved = get_object_or_404(Translation, public_id=upload_id)
-    with refusals.as_message(request):
+    with refusals.as_message(request, done="Parents no longer get that translation."):
         services.take_back(actor=actor, upload=saved)
-        messages.success(request, "Parents no longer get that translation.")
     return redirect("translations:language", saved.language)
 
 

@@ -129,17 +129,10 @@ def holding(request: HttpRequest, *rows: models.Model) -> Iterator[None]:
         yield
 
 
-class DateInput(forms.DateInput):
-    """The browser's own picker, which leaves no doubt about day and month."""
-
-    input_type = "date"
-
-    def __init__(self, attrs: dict[str, Any] | None = None) -> None:
-        super().__init__(attrs, format="%Y-%m-%d")
-
-
 class DateField(forms.DateField):
-    widget = DateInput
+    """With the browser's own picker, which leaves no doubt about day and month."""
+
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
     input_formats = ["%Y-%m-%d"]
 
     def to_python(self, value: Any) -> Any:

@@ -19,10 +19,7 @@ from screening.webhooks.models import UNDELIVERED, Endpoint, Subject
 
 Actions = dict[str, tuple[Callable[..., None], str]]
 ON_AN_ENDPOINT: Actions = {
-    "test": (
-        deliveries.send_test,
-        "A test is on its way. Reload to see what came of it.",
-    ),
+    "test": (deliveries.send_test, "A test is on its way. Reload to see what came of it."),
     "pause": (endpoints.pause, "It is paused. Its events will wait."),
     "resume": (endpoints.resume, "It is running again, and the events that waited are being sent."),
     "replay": (deliveries.replay_all, "The undelivered events are being sent again."),
@@ -130,9 +127,8 @@ def _carry_out(request: HttpRequest, actions: Actions, **arguments: object) -> N
     if (name := request.POST.get("action", "")) not in actions:
         raise Http404
     service, done = actions[name]
-    with refusals.as_message(request, messages.WARNING):
+    with refusals.as_message(request, messages.WARNING, done=done):
         service(**arguments)
-        messages.success(request, done)
 
 
 def _show_secret(request: HttpRequest, endpoint: Endpoint, secret: str) -> HttpResponse:

@@ -70,12 +70,13 @@ def load(model: Model, names: list[str], lines: Iterator[bytes]) -> None:
 def last_id(model: Model) -> int | None:
     if not (auto := model._meta.auto_field):
         return None
+    table = model._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [_table(model)])
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
         else:
             sql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
-            cursor.execute(sql, [connection.ops.quote_name(_table(model)), auto.column])
+            cursor.execute(sql, [connection.ops.quote_name(table), auto.column])
         return cursor.fetchone()[0]
 
 
@@ -83,17 +84,14 @@ def continue_ids(model: Model, last: int | None) -> None:
     """An erased row's id is never given out again, as jobs and the audit trail may name it."""
     if not (last and (auto := model._meta.auto_field)):
         return
+    table = model._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [_table(model)])
-            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [_table(model), last])
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
         else:
             sql = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
-            cursor.execute(sql, [connection.ops.quote_name(_table(model)), auto.column, last])
-
-
-def _table(model: Model) -> str:
-    return model._meta.db_table
+            cursor.execute(sql, [connection.ops.quote_name(table), auto.column, last])
 
 
 def _as_text(value: object) -> str:

@@ -74,8 +74,7 @@ def release(
     assert message
     message.release = made
     message.save()
-    case.version += 1
-    case.save()
+    case.save_new_version()
     screenings.audit(actor, screening, Audited.LETTER_RELEASED, address_checked=address_checked)
     return made
 

@@ -1,12 +1,15 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from screening.children import cookies, links
 from screening.children.models import Child, Screening
+from screening.children.selection import SelectionForm
 from screening.clinics.access import staff_view
 from screening.clinics.actors import Actor, Permission
 from screening.outreach.inviting import invitations, printing
@@ -80,6 +83,19 @@ def retry_mail(request: HttpRequest, actor: Actor, mail_id: UUID) -> HttpRespons
     with refusals.as_message(request, done="The message is waiting to be sent."):
         messaging.retry(actor=actor, message=mail)
     return redirect("register:child", mail.screening.child.public_id)
+
+
+@staff_view(Permission.INVITE)
+@require_POST
+def retry_all_mail(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = SelectionForm(request.POST)
+    if form.is_valid():
+        messaging.retry_all(actor=actor, among=form.selection)
+        text = "They are being queued. Any that cannot be sent will be listed here."
+        messages.success(request, text)
+    else:
+        messages.error(request, "That page was out of date, and nothing was done. Try again.")
+    return redirect(reverse("register:list", query=form.selection.query | {"show": "failed"}))
 
 
 @staff_view(Permission.INVITE)

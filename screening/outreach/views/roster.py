@@ -69,7 +69,6 @@ def _preview_or_import(request: HttpRequest, actor: Actor, step: steps.Step) -> 
         "bad_rows": sum(line.status == "bad" for line in lines),
         "left_out": sum(line.status in ("left-out", "disagrees") for line in lines),
         "to_look_at": sum(line.needs_a_look for line in lines),
-        "has_answered": "step" in request.POST,
     }
     return render(request, "clinician/roster/preview.html", context | step.context())
 

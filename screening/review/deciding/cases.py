@@ -52,7 +52,7 @@ def assign(*, actor: Actor, case: Case, version: int, owner: User, due_on: date)
         if case.status == Case.Status.OPEN and case.listen_by and due_on >= case.listen_by:
             raise Refused("The recording will be deleted by then. Choose an earlier due date.")
     case.owner, case.due_on = owner, due_on
-    _save(case)
+    case.save_new_version()
     screenings.audit(
         actor, case.screening, Audited.CASE_ASSIGNED, owner=owner.pk, due_on=str(due_on)
     )
@@ -91,7 +91,7 @@ def decide(
         case.due_on = dates.due(actor.clinic, case)
     case.status, case.closed_at, case.reopened_for = Case.Status.DECIDED, None, ""
     case.owner = owners.choose(actor.clinic, case, case.owner, actor.user)
-    _save(case)
+    case.save_new_version()
     screenings.audit(actor, case.screening, Audited.CASE_DECIDED)
     events.about(actor, case.screening, events.DECISION_MADE, decision=decision.public_id)
     SecondLook.end(case)
@@ -127,7 +127,7 @@ def log_contact(
     screenings.audit(actor, case.screening, "case.contact_logged")
     if closes and case.status == Case.Status.DECIDED:
         case.status, case.closed_at = Case.Status.CLOSED, timezone.now()
-        _save(case)
+        case.save_new_version()
         screenings.audit(actor, case.screening, Audited.CASE_CLOSED)
     return contact
 
@@ -138,11 +138,6 @@ def lock(case: Case, version: int | None) -> None:
     case.refresh_from_db()
     if version not in (None, case.version):
         raise Conflict("This case changed while you had it open. Look again before you go on.")
-
-
-def _save(case: Case) -> None:
-    case.version += 1
-    case.save()
 
 
 def _check_decision(

@@ -41,5 +41,4 @@ def _set(actor: Actor, case: Case, listen_by: date | None) -> None:
     if listen_by:
         case.due_on = min(case.due_on, actor.clinic.today())
         screenings.audit(actor, case.screening, Audited.CASE_ESCALATED)
-    case.version += 1
-    case.save()
+    case.save_new_version()

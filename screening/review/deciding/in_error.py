@@ -41,5 +41,4 @@ def bring_back(
 
 def _move(case: Case, status: str, closed_at: datetime | None) -> None:
     case.status, case.closed_at = status, closed_at
-    case.version += 1
-    case.save()
+    case.save_new_version()

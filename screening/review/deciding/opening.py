@@ -45,8 +45,7 @@ def follow(*, actor: Actor, report: Report, since: datetime) -> None:
     _point_at(case, report, dropped)
     if case.status == Case.Status.OPEN and _priority(case) < before:
         case.due_on = min(case.due_on, dates.due(actor.clinic, case, since))
-    case.version += 1
-    case.save()
+    case.save_new_version()
 
 
 def put_in_queue(actor: Actor, case: Case, report: Report, since: datetime | None = None) -> None:
@@ -65,8 +64,7 @@ def reopen(actor: Actor, case: Case, why: Case.Reopened, since: datetime | None 
     case.due_on = due_on if case.closed_at else min(case.due_on, due_on)
     case.status, case.closed_at, case.reopened_for = Case.Status.OPEN, None, why
     case.owner = owners.choose(actor.clinic, case, case.owner)
-    case.version += 1
-    case.save()
+    case.save_new_version()
     screenings.audit(actor, case.screening, Audited.CASE_REOPENED, why=why.value)
 
 

@@ -74,8 +74,7 @@ def _reassign(actor: Actor, work: Case | Referral, case: Case) -> None:
     owner = choose(actor.clinic, case, work.owner, case.owner, may=may)
     if owner != work.owner:
         work.owner = owner
-        work.version += 1
-        work.save()
+        work.save_new_version()
         action = f"{work._meta.model_name}.reassigned"
         screenings.audit(actor, screening, action, owner=owner.pk if owner else "")
         if isinstance(work, Referral):

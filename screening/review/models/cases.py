@@ -21,7 +21,20 @@ UNFINISHED = Q(closed_at__isnull=True)  # of cases and referrals
 RESCREEN_PATIENCE = timedelta(days=28)  # time for an invitation and its reminders
 
 
-class Case(models.Model):
+class Versioned(models.Model):
+    """A form carries the version it was drawn from, so that two clinicians cannot overwrite."""
+
+    version = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        abstract = True
+
+    def save_new_version(self) -> None:
+        self.version += 1
+        self.save()
+
+
+class Case(Versioned):
     """A screening that a clinician must see through."""
 
     class Status(models.TextChoices):
@@ -63,8 +76,6 @@ class Case(models.Model):
     due_on = models.DateField()
     # Set once the deletion of its recording draws near, if the case is open then.
     listen_by = models.DateField(null=True)
-    # A form carries the version it was drawn from, so that two clinicians cannot overwrite.
-    version = models.PositiveIntegerField(default=1)
     opened_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField(auto_now=True, db_index=True)

@@ -9,13 +9,8 @@ from django.db.models import Q
 from screening.children.models import Screening
 from screening.clinics.models import Attributed, Immutable
 from screening.clinics.scoping import scoped
-from screening.review.models.cases import (
-    Case,
-    Decision,
-)
-from screening.review.models.referrals import (
-    Referral,
-)
+from screening.review.models.cases import Case, Decision
+from screening.review.models.referrals import Referral
 
 
 class Letter(Immutable, Attributed):

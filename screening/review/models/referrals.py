@@ -10,11 +10,7 @@ from django.utils.formats import date_format
 
 from screening.clinics.models import Attributed, Clinic, Immutable, Site, User
 from screening.clinics.scoping import scoped
-from screening.review.models.cases import (
-    UNFINISHED,
-    Case,
-    Decision,
-)
+from screening.review.models.cases import UNFINISHED, Case, Decision, Versioned
 
 
 class Service(models.TextChoices):
@@ -71,7 +67,7 @@ class ReferralStatus(models.TextChoices):
         return self in ("seen", "declined", "rejected", "lost", "cancelled")
 
 
-class Referral(models.Model):
+class Referral(Versioned):
     """One service that a child was referred to. It outlives the closing of its case."""
 
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -87,7 +83,6 @@ class Referral(models.Model):
     appointment_on = models.DateField(null=True, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="referrals")
     due_on = models.DateField()  # with no outcome and no news after this day, it has stalled
-    version = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
     closed_at = models.DateTimeField(null=True)  # when it reached an outcome

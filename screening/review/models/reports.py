@@ -2,10 +2,10 @@
 
 import uuid
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from screening import instruments
@@ -57,6 +57,12 @@ class Report(Immutable):
         """For a query on screenings, which is scoped already: a field of each one's last report."""
         reports = unscoped(cls).filter(screening=OuterRef("pk"))
         return Subquery(reports.order_by("-revision").values(field)[:1])
+
+    @classmethod
+    def assessed(cls, screenings: QuerySet[Screening]) -> QuerySet[Any]:
+        """Those that have a report, or soon will. `result` and `reported` are the last one's."""
+        found = screenings.filter(revision__gt=0, in_error=False).select_related("case")
+        return found.annotate(result=cls.current("result"), reported=cls.current("revision"))
 
     @property
     def screen(self) -> Instrument | None:

@@ -110,8 +110,7 @@ def update(
         actor.clinic, referral.case, owner, referral.owner, actor.user, may=Permission.FOLLOW
     )
     referral.closed_at = (referral.closed_at or timezone.now()) if status.is_outcome else None
-    referral.version += 1
-    referral.save()
+    referral.save_new_version()
     _record(actor, referral, "referral.updated", note)
     if ends_now and _leaves_no_plan(referral):
         opening.reopen(actor, referral.case, Case.Reopened.REFERRAL)

@@ -23,8 +23,7 @@ def hear(*, actor: Actor, screening: Screening) -> None:
     elif SecondLook.end(case) or case.status != Case.Status.OPEN:
         opening.reopen(actor, case, Case.Reopened.WORDS)
     else:
-        case.version += 1  # so that nobody decides from a page that lacks them
-        case.save()
+        case.save_new_version()  # so that nobody decides from a page that lacks them
 
 
 def hear_earlier(*, actor: Actor, screening: Screening) -> None:

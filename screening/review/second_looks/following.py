@@ -74,13 +74,7 @@ def follow(*, actor: Actor, look: SecondLook) -> None:
 
 def standing(look: SecondLook, today: date) -> Standing:
     first = look.case.screening
-    others = list(
-        first.child.screenings.filter(in_error=False, revision__gt=0)
-        .exclude(pk=first.pk)
-        .select_related("case")
-        .annotate(result=Report.current("result"), reported=Report.current("revision"))
-        .order_by("-pk")
-    )
+    others = list(Report.assessed(first.child.screenings.exclude(pk=first.pk)).order_by("-pk"))
     # The child had no other case when the look began, so any is news, however early it came.
     if with_cases := [each for each in others if hasattr(each, "case")]:
         repeat = min(with_cases, key=lambda each: each.case.urgency)
@@ -139,8 +133,7 @@ def _settle(actor: Actor, look: SecondLook) -> None:
     case = look.case
     SecondLook.end(case)
     case.status, case.closed_at, case.reopened_for = Case.Status.CLOSED, timezone.now(), ""
-    case.version += 1
-    case.save()
+    case.save_new_version()
     screenings.audit(actor, case.screening, Audited.CASE_SETTLED_WITH_REPEAT)
 
 

@@ -51,8 +51,7 @@ def take_back(*, actor: Actor, case: Case, version: int) -> None:
     if release is None:
         raise Refused("No letter is released, so there is none to take back.")
     end(actor, case, release, was_wrong=True)
-    case.version += 1
-    case.save()
+    case.save_new_version()
     screenings.audit(actor, case.screening, Audited.LETTER_TAKEN_BACK)
 
 

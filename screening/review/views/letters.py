@@ -80,8 +80,7 @@ def _page(request: HttpRequest, actor: Actor, document: letters.Document | None)
         return redirect(request.path)
     screening = document.file.screening
     screenings.audit(actor, screening, "letter.viewed", kind=document.kind)
-    language = document.language
-    form.fields["text"].widget.attrs["lang"] = language
+    form.fields["text"].widget.attrs["lang"] = document.language
     context = {
         "document": document,
         "file": document.file,
@@ -89,7 +88,6 @@ def _page(request: HttpRequest, actor: Actor, document: letters.Document | None)
         "screening": screening,
         "child": screening.child,
         "form": form,
-        "letter_language": language,
     }
     is_editing = form.is_bound or "edit" in request.GET
     return render(request, f"clinician/letters/{'edit' if is_editing else 'page'}.html", context)

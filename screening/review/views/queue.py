@@ -79,14 +79,10 @@ def search(request: HttpRequest, actor: Actor) -> HttpResponse:
             messages.warning(request, str(form.errors["words"][0]))
         return redirect("review:queue")
     found = worklists.search(actor.clinic, form.cleaned_data["words"])
-    screenings = (
-        # These children are the clinic's own. Scoped again, SQLite would read every screening.
-        unscoped(Screening)
-        .filter(child__in=found.rows, revision__gt=0, in_error=False)
-        .select_related("child", "case")
-        .annotate(result=Report.current("result"))
-        .order_by("child__family_key", "child__given_key", "child", "-screened_on")
-    )
+    # These children are the clinic's own. Scoped again, SQLite would read every screening.
+    theirs = unscoped(Screening).filter(child__in=found.rows).select_related("child")
+    by_name = ("child__family_key", "child__given_key", "child", "-screened_on")
+    screenings = Report.assessed(theirs).order_by(*by_name)
     actor.audit("queue.searched")
     context = {"search": form, "screenings": screenings, "has_more": found.has_more}
     return render(request, "clinician/queue/found.html", context)

@@ -102,11 +102,8 @@ class CaseFile:
     @cached_property
     def other_screenings(self) -> list[Screening]:
         """The child's others that have a report, newest first."""
-        others = self.child.screenings.filter(revision__gt=0, in_error=False).exclude(
-            pk=self.screening.pk
-        )
-        found = others.select_related("case").annotate(result=Report.current("result"))
-        return list(found.order_by("-screened_on", "-pk"))
+        others = Report.assessed(self.child.screenings.exclude(pk=self.screening.pk))
+        return list(others.order_by("-screened_on", "-pk"))
 
     @cached_property
     def second_look(self) -> SecondLook | None:
