@@ -96,18 +96,30 @@ def _nearest_neighbours(numbers: Numbers, answers: np.ndarray) -> np.ndarray:
     return _in_batches(votes, answers, len(neighbours))
 
 
-def _tree(tree: Numbers, answers: np.ndarray) -> np.ndarray:
-    left, right, column, split = (np.array(tree[k]) for k in ("left", "right", "column", "split"))
-    nodes = np.zeros(len(answers), dtype=int)
-    while (moving := np.flatnonzero(left[nodes] >= 0)).size:
-        at = nodes[moving]
-        nodes[moving] = np.where(answers[moving, column[at]] <= split[at], left[at], right[at])
-    return np.array(tree["share"])[nodes]
-
-
 def _forest(numbers: Numbers, answers: np.ndarray) -> np.ndarray:
+    """Every child walks down every tree at once, with the trees' nodes laid end to end."""
+    trees = numbers["trees"]
+    left, right, column, split, share = (
+        np.array([value for tree in trees for value in tree[key]])
+        for key in ("left", "right", "column", "split", "share")
+    )
+    sizes = [len(tree["left"]) for tree in trees]
+    roots = np.cumsum(sizes) - sizes
+    forks, root_of = left >= 0, roots.repeat(sizes)
+    left, right = left + root_of, right + root_of
+
+    def votes(batch: np.ndarray) -> np.ndarray:
+        nodes = roots.repeat(len(batch))
+        moving = np.flatnonzero(forks[nodes])
+        while moving.size:
+            at = nodes[moving]
+            goes_left = batch[moving % len(batch), column[at]] <= split[at]
+            nodes[moving] = reached = np.where(goes_left, left[at], right[at])
+            moving = moving[forks[reached]]
+        return share[nodes].reshape(len(trees), -1).mean(axis=0)
+
     answers = answers.astype(np.float32)  # the precision at which the splits were chosen
-    return np.mean([_tree(tree, answers) for tree in numbers["trees"]], axis=0)
+    return _in_batches(votes, answers, len(share))
 
 
 CLASSIFIERS: dict[str, Callable[[Numbers, np.ndarray], np.ndarray]] = {

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from sklearn import config_context
+
 from qchat.scoring.forms import FIXED_FORMS, Form
 from qchat.study import clinic_sections, comparison, svm_sections
 from qchat.study.candidates import candidate
@@ -26,6 +28,8 @@ class _Stage:
         self.done += self.stride
 
 
+# The data and settings are checked once, where scikit-learn would do so for each of 10,000 trees.
+@config_context(assume_finite=True, skip_parameter_validation=True)
 def run_study(data: StudyData, options: Options, on_progress: OnProgress) -> Findings:
     """Raises CannotStudy for too little data, or for labels that are a cut-off on a score."""
     forms = forms_in(data)

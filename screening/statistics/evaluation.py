@@ -7,6 +7,7 @@ Every child counts once, however many rows they have.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -243,7 +244,7 @@ def _auc(
     if not np.isfinite(scores).all():
         raise ValueError("Every row needs a finite score.")
     child = _child_numbers(child, len(child))
-    draws = _resamples(np.bincount(child, weights=positive) > 0)
+    draws = _resamples((np.bincount(child, weights=positive) > 0).tobytes())
     row_weights = child_weights(child)
 
     wins, pairs = np.zeros(len(draws)), np.zeros(len(draws))
@@ -272,8 +273,10 @@ def _auc(
     return float(areas[0]), [float(low), float(high)]
 
 
-def _resamples(is_case: NDArray[np.bool_]) -> NDArray[np.uint8]:
+@lru_cache(maxsize=1)  # A study measures one model after another on the same children.
+def _resamples(labels: bytes) -> NDArray[np.uint8]:
     """Row 0 is the sample itself; each other row says how often a resample drew each child."""
+    is_case = np.frombuffer(labels, dtype=bool)
     draws = np.ones((1 + RESAMPLES, len(is_case)), dtype=np.uint8)
     random = np.random.default_rng(0)
     for side in (is_case, ~is_case):
