@@ -99,7 +99,7 @@ def test_every_class_that_a_stylesheet_names_is_in_use():
         return "".join(each.read_text("utf-8") for top in folders for each in top.rglob(pattern))
 
     selectors = re.sub(r"/\*.*?\*/|\{[^{}]*\}", "", read("*.css"), flags=re.DOTALL)
-    markup = " ".join(re.findall(r'class="((?:\{%.*?%\}|[^"])*)"', read("*.html")))
+    markup = " ".join(re.findall(r'(?:class|css)="((?:\{%.*?%\}|[^"])*)"', read("*.html")))
     used = set(re.findall(r"[\w-]+", markup + read("*.js")))
     # As in `badge--{{ result }}`, a template may work out the end of a name.
     stems = tuple(name for name in used if re.search(r"\w(--|__)$", name))

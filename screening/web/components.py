@@ -8,7 +8,7 @@ from django import template
 from django.conf import settings
 from django.template import Context
 from django.urls import reverse
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 
@@ -51,6 +51,32 @@ def address_with(context: Context, parameter: str, value: object) -> str:
     query = request.GET.copy()
     query.setlist(parameter, [value] if value else [])
     return f"{request.path}?{query.urlencode()}".removesuffix("?")
+
+
+@register.simple_block_tag
+def stacked_table(
+    content: str,
+    *headings: str,
+    actions: str = "",
+    caption: str = "",
+    css: str = "",
+    empty: str = "",
+) -> str:
+    """A table of these rows that stacks on a phone, or else the sentence `empty`.
+
+    Only screen readers get `caption`, and `actions`, which heads a last column of buttons.
+    """
+    if empty and not content.strip():
+        return format_html('<p class="empty">{}</p>', empty)
+    if actions:
+        headings += (format_html('<span class="visually-hidden">{}</span>', actions),)
+    return format_html(
+        '<table class="stacked {}">{}<thead><tr>{}</tr></thead><tbody>{}</tbody></table>',
+        css,
+        caption and format_html('<caption class="visually-hidden">{}</caption>', caption),
+        format_html_join("", '<th scope="col">{}</th>', zip(headings)),
+        content,
+    )
 
 
 @register.simple_tag
