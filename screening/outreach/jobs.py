@@ -39,8 +39,16 @@ def record_failure(job: Job, asked: Sending) -> None:
 @handler(
     kinds.SendText, queue=Queue.TEXTS, max_attempts=8, on_failure=record_failure, gives_way=True
 )
+def send_text(job: Job, asked: kinds.SendText) -> None:
+    _send(job, asked)
+
+
 @mail_handler(kinds.SendMail, gives_way=True, on_failure=record_failure)
-def send(job: Job, asked: Sending) -> None:
+def send_mail(job: Job, asked: kinds.SendMail) -> None:
+    _send(job, asked)
+
+
+def _send(job: Job, asked: Sending) -> None:
     if message := _message_of(asked):
         delivery.send(actor=Actor.system(job.clinic_id), message=message)
 

@@ -106,7 +106,7 @@ class ContactForm(EditForm):
 
 
 class AssignForm(OwnerChoices, EditForm):
-    owner = forms.ModelChoiceField(None, empty_label=None)
+    owner: forms.Field = forms.ModelChoiceField(None, empty_label=None)
     due_on = DateField(label="Due date")
 
 
@@ -122,7 +122,7 @@ class ReferralForm(OwnerChoices, EditForm):
     elsewhere = forms.CharField(
         label="Or a service that is not in the directory", max_length=200, required=False
     )
-    owner = forms.ModelChoiceField(None, empty_label=None)
+    owner: forms.Field = forms.ModelChoiceField(None, empty_label=None)
     due_on = DateField(
         label="Chase after", required=False, help_text="Leave empty for the usual wait."
     )
@@ -210,7 +210,7 @@ class SearchForm(forms.Form):
 class ListFilter(OwnerChoices, SelectionForm):
     COLUMNS = {"owner": "owner", "urgency": "urgency", "screen": "instrument"}
 
-    owner = forms.ModelChoiceField(None, required=False, empty_label="Anyone")
+    owner: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="Anyone")
     after = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     @property

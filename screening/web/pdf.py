@@ -13,12 +13,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from threading import BoundedSemaphore
 
-from babel.core import get_global
 from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.contrib.staticfiles.storage import staticfiles_storage
 from django.http import HttpResponse
 
+from screening.basics import phones
 from screening.errors import Refused
 from screening.web import downloads, pdf_writer
 
@@ -42,8 +42,7 @@ class NotMade(Refused):
 
 def make(documents: Sequence[str], *, time_zone: str) -> bytes:
     """Each HTML document begins a page, and numbers its own. The zone tells the size of paper."""
-    zone = get_global("zone_aliases").get(time_zone, time_zone)
-    paper = "letter" if get_global("zone_territories").get(zone) in LETTER_PAPER else "A4"
+    paper = "letter" if phones.country_of(time_zone) in LETTER_PAPER else "A4"
     order = {"documents": documents, "paper": paper, "files": _static_files("".join(documents))}
     # A short wait, so that a rush for PDFs cannot take every thread from families.
     if not _turns.acquire(timeout=5):
