@@ -5,7 +5,7 @@ from django.db import transaction
 from screening.clinics import staff, staff_links
 from screening.clinics.actors import Actor, Permission, audit_account
 from screening.clinics.models import Membership, StaffLink, User
-from screening.clinics.scoping import across_clinics, unscoped
+from screening.clinics.scoping import unscoped
 from screening.clinics.sso import identities
 
 PASSWORD = StaffLink.Purpose.PASSWORD
@@ -25,7 +25,7 @@ def issue_link(*, actor: Actor, membership: Membership, by_mail: bool) -> str | 
     user = membership.user
     if not by_mail:
         staff.require_recoverable(actor.user, membership)
-    unscoped(StaffLink).filter(purpose=PASSWORD, email=user.email).delete()
+    withdraw_links(user)
     actor.audit("staff.password_link_issued", staff=user.pk, by_mail=by_mail)
     return staff_links.issue(
         PASSWORD, by_mail=by_mail, email=user.email, clinic=actor.clinic, issued_by=actor.user
@@ -33,12 +33,11 @@ def issue_link(*, actor: Actor, membership: Membership, by_mail: bool) -> str | 
 
 
 @transaction.atomic
-@across_clinics()
 def reset(*, link: StaffLink, password: str) -> User:
     user = User.objects.select_for_update().get(email=link.email)
     if link.issued_by and link.delivery == StaffLink.Delivery.COPIED:
         # The account may have joined another clinic since the link was made.
-        membership = Membership.objects.get(clinic=link.clinic, user=user)
+        membership = unscoped(Membership).get(clinic=link.clinic, user=user)
         staff.require_recoverable(link.issued_by, membership)
     staff_links.spend(link)
     user.set_password(password)
@@ -68,12 +67,11 @@ def withdraw_links(user: User) -> None:
 
 
 @transaction.atomic
-@across_clinics()
 def recover_from_command_line(*, user: User, lost_second_factor: bool) -> str | None:
     identities.forget(user)  # Whoever took the account may have connected their own.
     if lost_second_factor:
         staff.remove_second_factor(user)
-    for clinic_id in Membership.objects.filter(user=user).values_list("clinic", flat=True):
+    for clinic_id in unscoped(Membership).filter(user=user).values_list("clinic", flat=True):
         Actor.system(clinic_id).audit(
             "staff.recovered_by_operator", staff=user.pk, second_factor=lost_second_factor
         )

@@ -29,7 +29,7 @@ def unscoped(model: type[Row]) -> QuerySet[Row]:
 
 @contextmanager
 def across_clinics() -> Iterator[None]:
-    """For work on an account or on the whole installation, which has no one clinic."""
+    """Where `unscoped` cannot serve, as the block calls code whose own queries are scoped."""
     with scopes_disabled():
         yield
 

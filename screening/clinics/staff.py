@@ -7,7 +7,7 @@ from django.db.models import Q
 from screening.clinics import sites
 from screening.clinics.actors import Actor, Permission
 from screening.clinics.models import Membership, Role, Site, StaffLink, User
-from screening.clinics.scoping import across_clinics
+from screening.clinics.scoping import unscoped
 from screening.errors import Refused
 from screening.jobs import kinds
 from screening.jobs.services import enqueue
@@ -89,11 +89,11 @@ def remove_second_factor(user: User) -> None:
     note_sign_in_changed(user)
 
 
-@across_clinics()
 @transaction.atomic
 def note_sign_in_changed(user: User) -> None:
     """So that no restore lets the old password and second factor in again."""
-    ledger.note(Topic.SIGN_IN, user.memberships.values_list("public_id", flat=True))
+    memberships = unscoped(Membership).filter(user=user)
+    ledger.note(Topic.SIGN_IN, memberships.values_list("public_id", flat=True))
 
 
 def bar_to_recovery(admin: User | None, membership: Membership) -> str:

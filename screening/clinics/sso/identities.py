@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from screening.clinics import invitations
 from screening.clinics.actors import Actor, Permission, audit_account
 from screening.clinics.models import Identity, Membership, Provider, StaffLink, User
-from screening.clinics.scoping import across_clinics
+from screening.clinics.scoping import unscoped
 from screening.clinics.sso.protocol import Person
 from screening.errors import Refused
 from screening.ledger import entries as ledger
@@ -30,16 +30,14 @@ class Proof(TypedDict):
     second_factor: bool
 
 
-@across_clinics()
 def of(membership: Membership) -> Identity | None:
     """Unless the clinic has no provider now, or another one."""
-    issuer = Provider.objects.filter(clinic=membership.clinic_id).values("issuer")
-    return Identity.objects.filter(membership=membership, issuer__in=issuer).first()
+    issuer = unscoped(Provider).filter(clinic=membership.clinic_id).values("issuer")
+    return unscoped(Identity).filter(membership=membership, issuer__in=issuer).first()
 
 
-@across_clinics()
 def admit(provider: Provider, person: Person) -> tuple[User, Proof]:
-    known = Identity.objects.filter(clinic=provider.clinic, issuer=provider.issuer)
+    known = unscoped(Identity).filter(clinic=provider.clinic, issuer=provider.issuer)
     identity = known.filter(subject=person.subject).first()
     if identity is None:
         Actor.system(provider.clinic_id).audit("account.sign_in_failed", reason="not connected")
@@ -74,24 +72,22 @@ def has_lapsed(request: HttpRequest) -> bool:
     """Whether this session began at a provider that could not begin it now."""
     if not (proof := request.session.get(PROOF)):
         return False
-    with across_clinics():
-        standing = Identity.objects.filter(
-            public_id=proof["identity"], clinic__provider__public_id=proof["provider"]
-        )
-        identity = standing.select_related("membership__user").first()
+    standing = unscoped(Identity).filter(
+        public_id=proof["identity"], clinic__provider__public_id=proof["provider"]
+    )
+    identity = standing.select_related("membership__user").first()
     return identity is None or identity.membership.reaches_beyond_clinic
 
 
 @transaction.atomic
-@across_clinics()
 def connect(*, user: User, provider: Provider, person: Person) -> None:
     """The caller has checked that the account's owner is asking."""
-    membership = Membership.objects.filter(user=user, clinic=provider.clinic).first()
+    membership = unscoped(Membership).filter(user=user, clinic=provider.clinic).first()
     if membership is None or membership.reaches_beyond_clinic:
         raise Refused(BEYOND)
     forget(user)
     try:
-        Identity.objects.create(
+        unscoped(Identity).create(
             clinic=provider.clinic,
             membership=membership,
             issuer=provider.issuer,
@@ -125,9 +121,8 @@ def disconnect(*, actor: Actor, membership: Membership) -> bool:
     return ended
 
 
-@across_clinics()
 def forget(user: User) -> bool:
-    return _end(Identity.objects.filter(membership__user=user))
+    return _end(unscoped(Identity).filter(membership__user=user))
 
 
 def _end(identities: QuerySet[Identity]) -> bool:

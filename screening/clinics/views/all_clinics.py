@@ -13,7 +13,7 @@ from screening.clinics.forms.clinic import NewClinicForm
 from screening.clinics.forms.people import InviteeForm, wants_mail
 from screening.clinics.forms.provider import ProviderForm
 from screening.clinics.models import Clinic, Membership, Role, StaffLink
-from screening.clinics.scoping import across_clinics
+from screening.clinics.scoping import unscoped
 from screening.clinics.sso import protocol, providers
 from screening.clinics.views.staff import hand_over
 from screening.web import refusals
@@ -21,18 +21,15 @@ from screening.web import refusals
 
 @system_admin_view
 def clinic_list(request: HttpRequest) -> HttpResponse:
-    with across_clinics():
-        admins = Membership.objects.filter(role=Role.CLINIC_ADMIN, is_active=True)
-        clinics = (
-            Clinic.objects.select_related("provider")
-            .order_by("name")
-            .prefetch_related(
-                Prefetch("memberships", admins.select_related("user"), to_attr="admins")
-            )
-        )
-        links = StaffLink.objects.filter(purpose=invitations.INVITATION)
-        invited = {link.clinic_id: link for link in links}
-        rows = [(clinic, invited.get(clinic.pk)) for clinic in clinics]
+    admins = unscoped(Membership).filter(role=Role.CLINIC_ADMIN, is_active=True)
+    clinics = (
+        Clinic.objects.select_related("provider")
+        .order_by("name")
+        .prefetch_related(Prefetch("memberships", admins.select_related("user"), to_attr="admins"))
+    )
+    links = unscoped(StaffLink).filter(purpose=invitations.INVITATION)
+    invited = {link.clinic_id: link for link in links}
+    rows = [(clinic, invited.get(clinic.pk)) for clinic in clinics]
     return render(request, "admin/all_clinics/list.html", {"rows": rows})
 
 
