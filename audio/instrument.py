@@ -1,4 +1,3 @@
-from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -21,7 +20,6 @@ from screening.clinics.actors import Actor
 from screening.instruments import (
     Answered,
     Assessment,
-    Column,
     DemoProfile,
     Instrument,
     Notice,
@@ -47,6 +45,11 @@ class StoryRetell(Instrument):
     demo_ages = range(62, 75)
     demo_extra_children = 8
 
+    things_to_do = staticmethod(meanwhile.things_to_do)
+    gather = staticmethod(given.gather)
+    research_columns = staticmethod(research.columns)
+    research_values = staticmethod(research.values)
+
     def progress(self, screening_id: int) -> str:
         if sent := Recording.objects.filter(screening=screening_id).count():
             return f"{sent} recording{'s' if sent > 1 else ''} sent"
@@ -55,12 +58,6 @@ class StoryRetell(Instrument):
 
     def is_begun(self, screening_id: int) -> bool:
         return any(history.answers(screening_id).values())
-
-    def things_to_do(self, age_months: int) -> list[str]:
-        return meanwhile.things_to_do(age_months)
-
-    def gather(self, screening_id: int) -> dict[str, Any]:
-        return given.gather(screening_id)
 
     def assess(self, subject: Subject) -> Assessment:
         from audio.reporting.assessment import assess  # NumPy is for the worker
@@ -103,12 +100,6 @@ class StoryRetell(Instrument):
                 " ".join([f"Heard by {checklist.author}.", *heard, checklist.note]).strip()
             )
         return notes
-
-    def research_columns(self) -> list[Column]:
-        return research.columns()
-
-    def research_values(self, assessments: Mapping[int, Assessment]) -> dict[int, dict[str, Any]]:
-        return research.values(assessments)
 
     def model_scope(self, slot: str) -> str:
         return "The active model scores new retells of a site, story and language that it knows."

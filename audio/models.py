@@ -23,6 +23,7 @@ from audio.words.transcript import Word, outside
 from screening.basics import languages
 from screening.children import screenings
 from screening.children.models import Screening
+from screening.clinics.actors import Actor
 from screening.clinics.models import Attributed, Clinic, Immutable, User
 from screening.clinics.scoping import scoped
 
@@ -171,6 +172,9 @@ class Recording(Attributed):
         if Problem.TOO_NOISY in self.problems:
             return subtract(self.speech, self.excluded) != merge(self.speech)  # the adult's
         return bool(self.speech)
+
+    def audit(self, actor: Actor, action: str, **detail: int) -> None:
+        screenings.audit(actor, self.screening, action, recording=str(self.public_id), **detail)
 
 
 def little_speech_tries(recordings: Iterable[Recording]) -> int:

@@ -19,7 +19,7 @@ from screening.statistics import findings
 from screening.tables.asking import MOST_VALUES, Reading
 from screening.tables.questions import Choices, Question, meaning_name
 from screening.tables.table import Table, TableError
-from screening.tables.values import is_missing
+from screening.tables.values import distinct
 from screening.trainers import Account, Example
 
 GROUP_NAMES = ("Autistic", "Not autistic")
@@ -157,10 +157,9 @@ def _with_label_values(table: Table, columns: Columns, choices: Choices) -> Colu
 
 def _values(table: Table, column: str) -> dict[str, str]:
     """The commonest values of a column, each with words that help to recognise it."""
-    counts = Counter(value for value in table.values(column) if not is_missing(value))
-    described = {}
-    for value, count in counts.most_common(MOST_VALUES):
-        label = table.label(column, value)
+    counts, described = table.counts(column), {}
+    for value in distinct(table, column)[:MOST_VALUES]:
+        label, count = table.label(column, value), counts[value]
         name = value if label == value else f"{value}: {label}"
         described[value] = f"{name} ({count} {'row' if count == 1 else 'rows'})"
     return described

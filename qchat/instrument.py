@@ -1,4 +1,3 @@
-from collections.abc import Mapping
 from typing import Any
 
 from django.urls import reverse
@@ -13,13 +12,10 @@ from screening.clinics.actors import Actor
 from screening.instruments import (
     Answered,
     Assessment,
-    Column,
     DemoProfile,
     Instrument,
     Notice,
     Page,
-    Subject,
-    Text,
 )
 from screening.model_versions.services import emptied_lately
 
@@ -39,6 +35,18 @@ class QChat(Instrument):
     admin_pages = (Page("Q-CHAT", "qchat:admin"),)
     paper_page = Page("Type in a paper Q-CHAT", "qchat:paper")
 
+    things_to_do = staticmethod(meanwhile.things_to_do)
+    gather = staticmethod(gather)
+    assess = staticmethod(assess)
+    recall_values = staticmethod(recall_values)
+    further_answers = staticmethod(replies.in_words)
+    research_columns = staticmethod(research.columns)
+    research_values = staticmethod(research.values)
+    texts = staticmethod(translating.texts)
+    check_texts = staticmethod(translating.check)
+    use_texts = staticmethod(translating.use)
+    drop_texts = staticmethod(translating.drop)
+
     def progress(self, screening_id: int) -> str:
         # The length of a step-up form would hint at the answers.
         return "Questions begun" if self.is_begun(screening_id) else "Questions not begun"
@@ -46,26 +54,11 @@ class QChat(Instrument):
     def is_begun(self, screening_id: int) -> bool:
         return bool(responses.sheet(screening_id).answers)
 
-    def things_to_do(self, age_months: int) -> list[str]:
-        return meanwhile.things_to_do(age_months)
-
-    def gather(self, screening_id: int) -> dict[str, Any]:
-        return gather(screening_id)
-
-    def assess(self, subject: Subject) -> Assessment:
-        return assess(subject)
-
-    def recall_values(self, code: str, assessment: Assessment) -> dict[str, Any]:
-        return recall_values(code, assessment)
-
     def answers(self, assessment: Assessment) -> list[Answered]:
         return [
             Answered(f"q{row.item}", row.question or row.label, row.answer)
             for row in presenters.rows(assessment)
         ]
-
-    def further_answers(self, screening_id: int) -> list[Answered]:
-        return replies.in_words(screening_id)
 
     def report_context(self, screening_id: int, assessment: Assessment) -> dict[str, Any]:
         clinic = Screening.objects.select_related("clinic").get(pk=screening_id).clinic
@@ -78,12 +71,6 @@ class QChat(Instrument):
             "has_parents_words": any(each.words for said in given.values() for each in said),
         }
 
-    def research_columns(self) -> list[Column]:
-        return research.columns()
-
-    def research_values(self, assessments: Mapping[int, Assessment]) -> dict[int, dict[str, Any]]:
-        return research.values(assessments)
-
     def model_scope(self, slot: str) -> str:
         chosen = choices.chosen_form()
         if slot == chosen.key:
@@ -95,18 +82,6 @@ class QChat(Instrument):
             f"Parents get the {chosen.name}, so the active model scores only a screening that "
             f"comes in on the {FORMS[slot].name}, such as a paper form."
         )
-
-    def texts(self, language: str) -> list[Text]:
-        return translating.texts(language)
-
-    def check_texts(self, language: str, given: Mapping[str, str]) -> list[str]:
-        return translating.check(language, given)
-
-    def use_texts(self, actor: Actor, language: str, given: Mapping[str, str]) -> None:
-        translating.use(actor, language, given)
-
-    def drop_texts(self, actor: Actor, language: str) -> None:
-        translating.drop(actor, language)
 
     def notices(self) -> list[Notice]:
         notices = self._wording_notices()

@@ -14,6 +14,7 @@ from audio.recording import history, services
 from screening.children import services as children
 from screening.children.models import Child, Purpose, Screening
 from screening.clinics.actors import Actor, Permission
+from screening.clinics.repeats import file_digest
 from screening.errors import Refused
 from screening.outreach.inviting import invitations
 from screening.outreach.models import ErrorMark
@@ -35,7 +36,7 @@ def add_recording(
     """Sent again, on whatever day, it returns the same row."""
     actor.require(Permission.INVITE)
     theirs = Recording.objects.filter(screening__child=sitting.child, screening__in_error=False)
-    if earlier := theirs.filter(upload_id=upload_id, sha256=services.digest(file)).first():
+    if earlier := theirs.filter(upload_id=upload_id, sha256=file_digest(file)).first():
         return earlier
     return services.add_recording(
         actor=actor,

@@ -55,7 +55,7 @@ def set_excluded(
     recording.voices_checked_at = timezone.now() if voices_checked else None
     recording.save()
     transcripts.recount(recording)
-    screenings.audit(actor, screening, "recording.edited", recording=str(recording.public_id))
+    recording.audit(actor, "recording.edited")
     # The measures need no sound, so they do not wait for the check of its quality.
     screenings.revise(screening, screenings.Cause.CLINICIAN)
     enqueue(job_kinds.JudgeAgain(recording=recording.pk), clinic_id=screening.clinic_id)

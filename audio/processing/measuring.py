@@ -64,7 +64,7 @@ def _record_analysis(actor: Actor, recording: Recording, analysis: "Analysis") -
     recording.excluded = merge([*recording.excluded, *analysis.matched])
     recording.save()
     transcripts.request(recording)
-    _audit(actor, recording, "recording.measured")
+    recording.audit(actor, "recording.measured")
     _move_on(actor, recording, Cause.SUBMITTED if recording.is_whole else Cause.ATTEMPT)
 
 
@@ -74,7 +74,7 @@ def record_failure(*, actor: Actor, recording: Recording) -> None:
         if current and current.state == Recording.State.WAITING:
             current.state = Recording.State.FAILED
             current.save()
-            _audit(actor, current, "recording.failed")
+            current.audit(actor, "recording.failed")
             _move_on(actor, current, Cause.ATTEMPT)
 
 
@@ -104,7 +104,7 @@ def judge_again(*, actor: Actor, recording: Recording) -> None:
             current.excluded, current.matched = excluded, matched
             current.save()
             transcripts.recount(current)
-            _audit(actor, current, "recording.measured")
+            current.audit(actor, "recording.measured")
         transcripts.request(current)
         if changed or _can_finish(current.screening):
             _move_on(actor, current, Cause.CLINICIAN)
@@ -133,7 +133,7 @@ def delete_audio(*, actor: Actor, recording: Recording) -> None:
         current.audio_deleted_at, current.transcript_status = timezone.now(), ""
         current.save()
         current.transcripts.all().delete()
-        _audit(actor, current, "recording.audio_deleted")
+        current.audit(actor, "recording.audio_deleted")
 
 
 def _move_on(actor: Actor, recording: Recording, cause: Cause) -> None:
@@ -151,7 +151,3 @@ def _can_finish(screening: Screening) -> bool:
     out_of_tries = little_speech_tries(recordings) >= LITTLE_SPEECH_TRIES
     enough = any(each.usable and (out_of_tries or not each.little_speech) for each in recordings)
     return enough and screening.status == Screening.Status.STARTED
-
-
-def _audit(actor: Actor, recording: Recording, action: str) -> None:
-    screenings.audit(actor, recording.screening, action, recording=str(recording.public_id))

@@ -13,6 +13,7 @@ from audio import job_kinds
 from audio.dsp.events import Span, find_events, merge, subtract
 from audio.models import Recording, Transcript, WordCount, locked
 from audio.stories.catalogue import get_story
+from audio.words.lexicon import LANGUAGES
 from audio.words.transcript import Word, outside
 from screening.basics import languages
 from screening.children import screenings
@@ -21,8 +22,6 @@ from screening.clinics.actors import Actor, Permission
 from screening.errors import Conflict, Refused
 from screening.jobs.services import enqueue
 from screening.storage import files
-
-LANGUAGES = ("en", "es")
 
 
 @dataclass(frozen=True)
@@ -206,13 +205,7 @@ def _add_version(
         **actor.attribution,
     )
     recount(recording)
-    screenings.audit(
-        actor,
-        recording.screening,
-        "transcript.written",
-        recording=str(recording.public_id),
-        version=added.version,
-    )
+    recording.audit(actor, "transcript.written", version=added.version)
 
 
 def _set_status(recording: Recording, status: str) -> None:

@@ -4,7 +4,6 @@ A recording goes from `add_recording` here to the worker in measuring.py, which 
 assessment.py gives that report its reasons and measures, and report.py presents it.
 """
 
-import hashlib
 from typing import Any
 from uuid import UUID
 
@@ -21,6 +20,7 @@ from audio.stories.catalogue import Story, get_story, story_for, story_keys
 from screening.children import givers, screenings
 from screening.children.models import Screening
 from screening.clinics.actors import Actor, Permission
+from screening.clinics.repeats import file_digest
 from screening.errors import Refused
 from screening.jobs.services import enqueue
 from screening.storage import files
@@ -78,7 +78,7 @@ def add_recording(
         raise Refused(problems.advice(Problem.TOO_LARGE))
     if story and story not in story_keys():
         raise Refused(f"There is no such story. Choose from {', '.join(story_keys())}.")
-    upload = {"upload_id": upload_id, "sha256": digest(file)}
+    upload = {"upload_id": upload_id, "sha256": file_digest(file)}
     if earlier := _already_stored(screening, upload):
         return earlier
     told = get_story(story, screening.language) if story else story_of(screening)
@@ -100,7 +100,7 @@ def add_recording(
             **actor.attribution,
         )
         givers.note(screening, actor.browser, str(recording.public_id))
-        screenings.audit(actor, screening, "recording.added", recording=str(recording.public_id))
+        recording.audit(actor, "recording.added")
         enqueue(job_kinds.Measure(recording=recording.pk), clinic_id=screening.clinic_id)
     return recording
 
@@ -139,8 +139,3 @@ def _already_stored(screening: Screening, upload: dict[str, Any]) -> Recording |
 def _require_retell(screening: Screening) -> None:
     if screening.instrument != KEY:
         raise Refused("This screening is not a story retell.")
-
-
-def digest(file: File) -> str:
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Q
 
 from audio.models import WordCount
 from audio.recording.services import KEY
 from audio.words import index
 from screening.children import screenings
-from screening.children.models import Consent, Purpose, Screening
+from screening.children.models import Child, Purpose, Screening
 from screening.jobs.isolation import for_each
 from screening.review.models import Case
 
@@ -26,7 +26,7 @@ def place(count: WordCount, screening_id: int, age_months: int) -> dict[str, Any
         return found | {"needed": index.MIN_CHILDREN - len(others)}
     comparison = index.Comparison.of(*zip(*others, strict=True))
     placed = comparison.place(age_months, count.values)
-    return found | {"comparison": comparison.stored(), "place": asdict(placed)}
+    return found | {"comparison": asdict(comparison), "place": asdict(placed)}
 
 
 def comparison_children(
@@ -34,8 +34,6 @@ def comparison_children(
 ) -> list[tuple[int, index.Measures]]:
     """Each other child's age and measures at their first retell, before any practice."""
     own_child = Screening.objects.filter(pk=screening_id).values("child")
-    consents = Consent.objects.filter(child=OuterRef("recording__screening__child"))
-    consents = consents.filter(purpose=Purpose.SCREENING).order_by("-pk")
     rows = (
         WordCount.objects.filter(
             comparable=True,
@@ -44,7 +42,7 @@ def comparison_children(
             recording__screening__age_months__range=index.near_ages(age_months),
         )
         .exclude(recording__screening__child__in=own_child)
-        .alias(consents=Subquery(consents.values("given")[:1]))
+        .alias(consents=Child.consent_given(Purpose.SCREENING, "recording__screening__child"))
         .filter(Q(consents=True) | Q(consents=None))
         .order_by("-pk")
         .values_list("recording__screening__child", "recording__screening__age_months", "values")

@@ -94,7 +94,7 @@ def _serve(
     recording = _recording(recording_id)
     if not (name := getattr(recording, field).name):
         raise Http404
-    screenings.audit(actor, recording.screening, action, recording=str(recording_id))
+    recording.audit(actor, action)
     try:
         return ranges.respond(request, name, kind)
     except StorageFailing as fault:

@@ -112,7 +112,7 @@ def attempt(visit: Visit, recording_id: UUID) -> HttpResponse:
     recording = get_object_or_404(visit.screening.recordings, public_id=recording_id)
     if not visit.gave(str(recording_id)):  # What was heard in it is for the browser that sent it.
         return visit.redirect("retell:instructions")
-    if recording.usable and not recording.little_speech:
+    if recording.is_whole:
         # The worker has finished the screening since this request read it.
         return visit.redirect("children:resume")
     waiting = recording.state == Recording.State.WAITING

@@ -3,8 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,13 +60,6 @@ class Comparison:
         deciles = np.quantile(indices, np.arange(1, 10) / 10, method="weibull").round(3)
         span = [float(ages.min()), float(ages.max())]
         return cls(len(ages), span, *(each.tolist() for each in (middle, slopes, spreads, deciles)))
-
-    @classmethod
-    def load(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**stored)
-
-    def stored(self) -> dict[str, Any]:
-        return asdict(self)
 
     def place(self, age_months: float, measures: Measures) -> Place:
         return self.place_parts(age_months, _parts(measures))

@@ -61,9 +61,10 @@ def measure(
 ) -> Measures:
     """`said` is each utterance's words. Give `timed_words` if the events cover only some."""
     words = [word for utterance in said for word in utterance]
+    used = lexicon.content_lemmas(words, language)
     timed = len(words) if timed_words is None else timed_words
     return {
-        "story_content": story_content(lexicon.content_lemmas(words, language), key_lemmas),
+        "story_content": _per(len(used & key_lemmas), len(key_lemmas)),
         "words_per_stretch": _per(timed, sum(event.kind is Kind.SPEECH for event in events)),
         "articulation_rate": _per(timed, speech_time(events)),
         "words": len(words),
@@ -72,10 +73,6 @@ def measure(
         "utterance_length": _per(len(words), sum(map(bool, said))),
         "subordination": _per(lexicon.count_subordinators(words, language), len(words)),
     }
-
-
-def story_content(used: Iterable[str], key_lemmas: Set[str]) -> float | None:
-    return _per(len(set(used) & key_lemmas), len(key_lemmas))
 
 
 def _per(count: float | None, whole: float) -> float | None:

@@ -10,13 +10,10 @@ from audio.dsp.frames import Samples
 from audio.words import packing
 from audio.words.heard import Heard
 from audio.words.model_files import Progress, fetch_model, model_name
-from audio.words.problems import TranscriberUnavailable
 from audio.words.transcript import Word
 
 if TYPE_CHECKING:
     from audio.words.whisper import Recogniser
-
-__all__ = ["TranscriberUnavailable", "Transcription", "fetch_model", "transcribe"]
 
 # Reports record this, and compare only children with the same. Raise it when the words change.
 VERSION = "packed-1"

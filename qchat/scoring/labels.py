@@ -1,10 +1,9 @@
 """Which values of a label column mean autistic, and which mean not autistic."""
 
 import re
-from collections import Counter
 
 from screening.tables.table import Table, TableError, name_key
-from screening.tables.values import is_missing
+from screening.tables.values import distinct
 
 CONDITION_NAMES = ("asd", "autism", "autistic", "asc", "tea", "autismo")
 OUTCOME_NAMES = (
@@ -35,7 +34,7 @@ class UnclearLabels(TableError):
 
 def guess_positive(table: Table, column: str) -> str | None:
     """The value that means autistic, if the file says. Group codes such as 1 and 7 do not."""
-    values = _values(table, column)
+    values = distinct(table, column)
     named = [v for v in values if name_key(table.label(column, v)) in AUTISTIC]
     if named:
         return named[0]
@@ -52,7 +51,7 @@ def label_meanings(
 
     Without stated negatives, they are the values that say so, or else the only other one.
     """
-    values = _values(table, column)
+    values = distinct(table, column)
 
     def matching(*wanted: str) -> list[str]:
         keys = set(map(_key, wanted))
@@ -79,12 +78,6 @@ def label_meanings(
                     f"Besides “{positive}”, it holds: {', '.join(others[:8])}."
                 )
     return dict.fromkeys(typical, False) | dict.fromkeys(autistic, True)
-
-
-def _values(table: Table, column: str) -> list[str]:
-    """The column's distinct values, commonest first."""
-    counts = Counter(value for value in table.values(column) if not is_missing(value))
-    return [value for value, _ in counts.most_common()]
 
 
 def _key(value: str) -> str:

@@ -62,11 +62,11 @@ class Model:
             fields = dict(parameters)
             known = fields.pop("known_answers")
             model = cls(**fields)
-            matrix = np.array(known["scores"], dtype=float)
+            outputs, flags, strong = model.judge(np.array(known["scores"], dtype=float))
             agrees = (
-                np.allclose(model.outputs(matrix), known["outputs"], rtol=0, atol=1e-6)
-                and model.flags(matrix).tolist() == known["flags"]
-                and np.flatnonzero(model.strong(matrix)).tolist() == known.get("strong", [])
+                np.allclose(outputs, known["outputs"], rtol=0, atol=1e-6)
+                and flags.tolist() == known["flags"]
+                and np.flatnonzero(strong).tolist() == known.get("strong", [])
             )
         except (LookupError, TypeError, ValueError) as error:
             raise BrokenModel(f"The stored model cannot be read: {error!r}") from error

@@ -9,7 +9,6 @@ from qchat.wording.practice import PRACTICE
 from qchat.wording.wording import Question, Wording, WordingError
 from screening.tables.asking import Reading
 from screening.tables.questions import Field
-from screening.tables.reading import read
 from screening.tables.table import Row, Table, TableError, name_key, named
 from screening.tables.values import parse_number
 from screening.tables.writing import csv_lines
@@ -63,17 +62,14 @@ def check_size(size: int) -> None:
         )
 
 
-def read_translation(source: bytes | Reading) -> Wording:
+def read_translation(reading: Reading) -> Wording:
     """The table's questions and options, or WordingError."""
     try:
-        if isinstance(source, bytes):
-            check_size(len(source))
-            source = read(source, expect=is_expected)
-        columns = source.columns(FIELDS, _candidates(source.table))
-        source.refuse_overlong_rows()
-        source.settle()
+        columns = reading.columns(FIELDS, _candidates(reading.table))
+        reading.refuse_overlong_rows()
+        reading.settle()
         is_wide = any(f"option_{place}" in columns for place in PLACES)
-        entries = (_wide if is_wide else _long)(source.table, columns)
+        entries = (_wide if is_wide else _long)(reading.table, columns)
         wording = aligned([question for question, _ in entries])
         for entry in entries:
             _check_scores(*entry)

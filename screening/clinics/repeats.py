@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 
 from cryptography.fernet import Fernet
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import DatabaseError, IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
@@ -190,7 +190,7 @@ def _browser(cookies: dict[str, str]) -> str:
     return _digest("browser", cookies[settings.CSRF_COOKIE_NAME]).hex()
 
 
-def file_digest(upload: UploadedFile) -> str:
+def file_digest(upload: File) -> str:
     upload.seek(0)
     digest = hashlib.file_digest(upload, "sha256")
     upload.seek(0)

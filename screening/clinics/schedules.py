@@ -35,7 +35,7 @@ def in_each_clinic(kind: str, *, every: timedelta) -> Callable[[Work], Work]:
 
 
 def _share_out(job: Job) -> None:
-    unfinished = Job.objects.filter(kind=job.kind, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    unfinished = Job.objects.filter(kind=job.kind, state__in=Job.UNFINISHED)
     held_up = set(unfinished.values_list("clinic_id", flat=True))
     for clinic_id in Clinic.objects.order_by("pk").values_list("pk", flat=True):
         if clinic_id not in held_up:

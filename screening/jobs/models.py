@@ -12,6 +12,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    UNFINISHED = (State.QUEUED, State.RUNNING)
+
     kind = models.CharField(max_length=80)
     key = models.CharField(max_length=200, unique=True)
     queue = models.CharField(max_length=20)

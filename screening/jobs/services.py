@@ -40,7 +40,7 @@ def enqueue(
 
 def cancel(job: Job) -> bool:
     """A running job stops when it next reports progress. False if it had already ended."""
-    unfinished = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    unfinished = Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED)
     return bool(unfinished.update(state=Job.State.CANCELLED, finished_at=timezone.now()))
 
 

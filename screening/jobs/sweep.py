@@ -23,7 +23,7 @@ def sweep() -> None:
         runner.spend_attempt(job, "The worker stopped")
     _queue_scheduled(now)
     for queue in Queue:
-        if Job.objects.filter(state=Job.State.QUEUED, queue=queue, run_after__lte=now).exists():
+        if runner.due_in(queue).exists():
             broker.ring(queue)
 
 
@@ -61,9 +61,7 @@ def _schedule() -> dict[str, timedelta]:
 
 def _queue_scheduled(now: datetime) -> None:
     scheduled = _schedule()
-    unfinished = Job.objects.filter(
-        state__in=[Job.State.QUEUED, Job.State.RUNNING], kind__in=scheduled, clinic_id=None
-    )
+    unfinished = Job.objects.filter(state__in=Job.UNFINISHED, kind__in=scheduled, clinic_id=None)
     # Otherwise a job that is held up would be joined by a copy of itself every period.
     held_up = set(unfinished.values_list("kind", flat=True))
     for kind, every in scheduled.items():

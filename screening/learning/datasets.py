@@ -78,7 +78,7 @@ def preview(*, actor: Actor, dataset: DataSet) -> Preview | None:
 
 def is_being_read(dataset: DataSet) -> bool:
     job = dataset.job
-    return job is not None and job.state in (job.State.QUEUED, job.State.RUNNING)
+    return job is not None and job.state in job.UNFINISHED
 
 
 def make_preview(dataset: DataSet) -> Preview:
@@ -239,7 +239,7 @@ def _to_keep(dataset: DataSet, made: Preview) -> dict[str, Any]:
 
 def _lock(actor: Actor, dataset: DataSet, expected: DataSet.State | None = None) -> None:
     actor.require(Permission.MANAGE)
-    model_versions.lock(actor)
+    actor.clinic.lock()
     try:
         dataset.refresh_from_db(fields=["state", "choices", "simulated", "file", "job_key"])
     except DataSet.DoesNotExist as error:

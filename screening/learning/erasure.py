@@ -36,7 +36,7 @@ def forget_child(*, actor: Actor, child: Child) -> None:
     A study that is still running sees that the child has gone, and starts again.
     """
     actor.require(Permission.MANAGE)
-    model_versions.lock(actor)
+    actor.clinic.lock()
     studies = Study.objects.filter(participations__child=child)
     held = "the answers of a child who has since been erased"
     empty_models(actor=actor, studies=studies, held=held)
@@ -46,7 +46,7 @@ def forget_child(*, actor: Actor, child: Child) -> None:
 def forget_withdrawn(*, actor: Actor) -> None:
     """The same for each child whose family no longer agrees to training."""
     actor.require(Permission.MANAGE)
-    model_versions.lock(actor)
+    actor.clinic.lock()
     remembered = Participation.objects.filter(forgotten=False)
     children = with_consent().filter(pk__in=remembered.values("child"), consents_now=False)
     withdrawn = list(remembered.filter(child__in=children).values_list("pk", flat=True))

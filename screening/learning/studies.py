@@ -15,7 +15,6 @@ from screening.jobs import services as jobs
 from screening.jobs.registry import Postpone
 from screening.learning import own_children
 from screening.learning.models import DataSet, Participation, Study
-from screening.model_versions import services as model_versions
 from screening.model_versions.models import ModelVersion
 from screening.statistics.findings import Findings, OnProgress, Options, Section
 from screening.trainers import Example, Trainer, Unusable
@@ -29,7 +28,7 @@ CHANGED = "A child’s consent or record changed while it ran, so it will start 
 def start(*, actor: Actor, trainer: Trainer, dataset: DataSet | None, options: Options) -> Study:
     """Without a data set it studies the clinic's own children. A second press starts no other."""
     actor.require(Permission.MANAGE)
-    model_versions.lock(actor)
+    actor.clinic.lock()
     if dataset:
         ready = DataSet.objects.filter(pk=dataset.pk, state=DataSet.State.READY)
         if not (dataset := ready.defer(*DataSet.BULKY).first()):
@@ -160,7 +159,7 @@ def _finish(
 def _end(actor: Actor, study: Study, state: Study.State, **fields: Any) -> bool:
     """False if it had ended already."""
     actor.require(Permission.MANAGE)
-    model_versions.lock(actor)
+    actor.clinic.lock()
     running = Study.objects.filter(pk=study.pk, state=Study.State.RUNNING)
     if ended := running.update(state=state, finished_at=timezone.now(), **fields):
         _audit(actor, study, state.label.lower())

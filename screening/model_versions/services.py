@@ -1,3 +1,5 @@
+"""Changes to a clinic's models, and to what they are trained on, take turns by its lock."""
+
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,8 +14,10 @@ from screening.model_versions.models import Activation, ModelVersion
 ANNOUNCE_EMPTIED_FOR = timedelta(days=30)
 
 
-def latest_activation(instrument: str, slot: str) -> Activation | None:
+def latest_activation(instrument: str, slot: str, as_of: int | None = None) -> Activation | None:
     history = Activation.objects.filter(instrument=instrument, slot=slot)
+    if as_of is not None:
+        history = history.filter(pk__lte=as_of)
     return history.select_related("model").order_by("pk").last()
 
 
@@ -24,10 +28,7 @@ def last_activation() -> int:
 
 def active_model(instrument: str, slot: str, as_of: int | None = None) -> ModelVersion | None:
     """`as_of` is an earlier `last_activation`. A model barred since then gives way to today's."""
-    history = Activation.objects.filter(instrument=instrument, slot=slot).select_related("model")
-    if as_of is not None:
-        history = history.filter(pk__lte=as_of)
-    activation = history.order_by("pk").last()
+    activation = latest_activation(instrument, slot, as_of)
     model = activation.model if activation else None
     if as_of is not None and model and refusals(model):
         return active_model(instrument, slot)
@@ -50,11 +51,6 @@ def refusals(model: ModelVersion) -> list[str]:
     return list(model.refusals)
 
 
-def lock(actor: Actor) -> None:
-    """Changes to a clinic's models, and to what they are trained on, take their turn."""
-    actor.clinic.lock()
-
-
 def fallback(activation: Activation) -> Activation | None:
     """What a rollback returns to: the last activation whose model may still be used."""
     earlier = activation.previous
@@ -66,7 +62,7 @@ def fallback(activation: Activation) -> Activation | None:
 @transaction.atomic
 def activate(*, actor: Actor, model: ModelVersion) -> None:
     actor.require(Permission.MANAGE)
-    lock(actor)
+    actor.clinic.lock()
     model.refresh_from_db(fields=["refusals", "simulated"])
     if reasons := refusals(model):
         raise Refused(" ".join(["This model cannot be activated.", *reasons]))
@@ -88,7 +84,7 @@ def activate(*, actor: Actor, model: ModelVersion) -> None:
 def roll_back(*, actor: Actor, model: ModelVersion) -> None:
     """Return to whatever was active before this model."""
     actor.require(Permission.MANAGE)
-    lock(actor)
+    actor.clinic.lock()
     current = latest_activation(model.instrument, model.slot)
     if current is None or current.model != model:
         raise Conflict("This model is no longer the active one.")
@@ -118,7 +114,7 @@ def mark_simulated(*, actor: Actor, model: ModelVersion) -> None:
 
 def _bar(actor: Actor, model: ModelVersion, action: str, **changes: object) -> None:
     actor.require(Permission.MANAGE)
-    lock(actor)
+    actor.clinic.lock()
     ModelVersion.objects.filter(pk=model.pk).update(**changes)
     model.refresh_from_db(fields=list(changes))
     actor.audit(action, model=str(model.public_id))

@@ -19,7 +19,7 @@ from screening.tables.questions import (
     meaning_name,
 )
 from screening.tables.table import Table, TableError
-from screening.tables.values import Sex, is_missing, sex_codes
+from screening.tables.values import Sex, distinct, sex_codes
 
 MOST_VALUES = 20  # asked about in one column
 MOST_ROWS_LISTED = 20
@@ -154,9 +154,7 @@ class Reading:
         return {value: answer for value, answer in found.items() if answer is not None}
 
     def distinct(self, column: str) -> list[str]:
-        """The column's values, commonest first."""
-        counts = self.table.counts(column)
-        return [value for value, _ in counts.most_common() if not is_missing(value)]
+        return distinct(self.table, column)
 
     def sexes(self, of: Field, column: str) -> dict[str, Sex | None]:
         """A value that is neither known nor explained is absent."""

@@ -37,6 +37,11 @@ def is_missing(text: str) -> bool:
     return text.casefold() in MISSING
 
 
+def distinct(table: Table, column: str) -> list[str]:
+    """The column's values that are not blank, commonest first."""
+    return [value for value, _ in table.counts(column).most_common() if not is_missing(value)]
+
+
 def parse_number(text: str) -> float | None:
     """A number with a decimal point or comma. "1,234" could be either, and is refused."""
     if is_missing(text):

@@ -1,7 +1,8 @@
 import pytest
 from django.core.files.storage import default_storage
 
-from audio.words.transcriber import TranscriberUnavailable, fetch_model
+from audio.words.model_files import fetch_model
+from audio.words.problems import TranscriberUnavailable
 from tests.audio.dsp.signals import require_detectors
 
 

@@ -13,7 +13,8 @@ from audio.dsp.features import FEATURES, Feature
 from audio.dsp.problems import ADVICE, DetectorsUnavailable
 from audio.stories.catalogue import get_story, story_keys
 from audio.words.measures import WORD_MEASURES, language_measures
-from audio.words.transcriber import TranscriberUnavailable, transcribe
+from audio.words.problems import TranscriberUnavailable
+from audio.words.transcriber import transcribe
 
 Row = dict[str, Any]
 

@@ -81,21 +81,16 @@ def member(request: HttpRequest, actor: Actor, public_id: UUID) -> HttpResponse:
     with holding(request, actor.clinic, membership):
         form = StoredRoleForm(request.POST or None, membership=membership)
         if form.is_valid():
-            try:
-                staff.change_role(
-                    actor=actor, membership=membership, role=form.cleaned_data["role"]
-                )
-                staff.limit_to_sites(
-                    actor=actor, membership=membership, site_ids=form.cleaned_data["site_ids"]
-                )
-            except Refused as refusal:
-                messages.error(request, str(refusal))
-                return redirect("staff_member", public_id)
-            role = membership.get_role_display().lower()
-            if membership.site_ids is not None:
-                role += f", at {sites.names(membership.site_ids)}"
-            messages.success(request, f"The role of {membership.user} is saved: {role}.")
-            return _after_change(actor, membership)
+            with refusals.as_message(request):
+                role, site_ids = form.cleaned_data["role"], form.cleaned_data["site_ids"]
+                staff.change_role(actor=actor, membership=membership, role=role)
+                staff.limit_to_sites(actor=actor, membership=membership, site_ids=site_ids)
+                saved = membership.get_role_display().lower()
+                if membership.site_ids is not None:
+                    saved += f", at {sites.names(membership.site_ids)}"
+                messages.success(request, f"The role of {membership.user} is saved: {saved}.")
+                return _after_change(actor, membership)
+            return redirect("staff_member", public_id)
     context = {
         "member": membership,
         "form": form,

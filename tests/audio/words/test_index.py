@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -60,9 +61,9 @@ def test_children_who_all_tie_flag_only_one_who_does_worse():
 
 def test_a_stored_comparison_places_a_child_the_same_and_does_not_grow_with_the_children():
     many = Comparison.of(*children(np.random.default_rng(0), 500))
-    loaded = Comparison.load(json.loads(json.dumps(many.stored())))
+    loaded = Comparison(**json.loads(json.dumps(asdict(many))))
     assert loaded.place(60, retell(0.3, 3, 2)) == many.place(60, retell(0.3, 3, 2))
-    assert max(map(np.size, many.stored().values())) == 9
+    assert max(map(np.size, asdict(many).values())) == 9
 
 
 def test_near_ages_widen_as_children_grow():

@@ -6,7 +6,8 @@ from audio.stories.catalogue import get_story
 from audio.words import lexicon, whisper
 from audio.words.heard import Heard
 from audio.words.model_files import MODEL_VARIABLE
-from audio.words.transcriber import TranscriberUnavailable, transcribe
+from audio.words.problems import TranscriberUnavailable
+from audio.words.transcriber import transcribe
 from tests.audio.dsp.signals import hiss, narration
 
 

@@ -1,11 +1,14 @@
 import csv
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from qchat.forms import UploadForm
 from qchat.scoring.items import ITEMS
 from qchat.wording.practice import PRACTICE
-from qchat.wording.translation import read_translation, template
+from qchat.wording.translation import is_expected, read_translation, template
 from qchat.wording.wording import WordingError
+from screening.tables import reading
 from screening.tables.writing import csv_lines
 
 SPANISH = PRACTICE["es"]
@@ -13,7 +16,11 @@ WIDE = ["Item", "Question", *(f"Option {place}" for place in range(1, 7))]
 
 
 def read(header, rows):
-    return read_translation("".join(csv_lines(header, rows)).encode())
+    return read_file("".join(csv_lines(header, rows)).encode())
+
+
+def read_file(data):
+    return read_translation(reading.read(data, expect=is_expected))
 
 
 def wide(write=str):
@@ -40,7 +47,7 @@ def test_a_row_for_each_option():
 
 def test_the_template_is_refused_blank_and_read_once_filled():
     with pytest.raises(WordingError, match="Item 1 has no question"):
-        read_translation(template())
+        read_file(template())
     header, *rows = csv.reader(template().decode("utf-8-sig").splitlines())
     for row, filled in zip(rows, wide().values(), strict=True):
         row[: len(filled)] = filled
@@ -94,5 +101,5 @@ def test_another_table():
 
 
 def test_a_large_table_is_refused_unread():
-    with pytest.raises(WordingError, match="larger than 1 MB"):
-        read_translation(b"item,question\n" + b"1,a\n" * 2**18)
+    file = SimpleUploadedFile("items.csv", b"item,question\n" + b"1,a\n" * 2**18)
+    assert "larger than 1 MB" in UploadForm({"language": "es"}, {"file": file}).errors["file"][0]
