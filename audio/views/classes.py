@@ -10,7 +10,6 @@ from django.template.defaultfilters import pluralize
 
 from audio.examining import classes, results
 from audio.examining.classes import Pupil
-from screening.basics import languages
 from screening.children import screenings
 from screening.children.models import Child
 from screening.clinics.access import staff_view
@@ -77,9 +76,7 @@ def _close(request: HttpRequest, actor: Actor, ranked: list[results.Standing]) -
 @staff_view(Permission.REVIEW)
 def letters(request: HttpRequest, actor: Actor, child_id: UUID) -> HttpResponse:
     everyone, context = open_class(actor, child_id)
-    sheets = []
-    for document in results.letters_home(everyone):
-        screening = document.file.screening
-        screenings.audit(actor, screening, "letter.viewed", kind=document.kind)
-        sheets.append((document, languages.for_pages(screening.language)))
+    sheets = results.letters_home(everyone)
+    for document in sheets:
+        screenings.audit(actor, document.file.screening, "letter.viewed", kind=document.kind)
     return render(request, "clinician/classes/letters.html", context | {"sheets": sheets})

@@ -28,6 +28,7 @@ from screening.review.models import Case
 from screening.review.writing import casefile
 from tests import factories
 from tests.audio import listening, retells
+from tests.screening.translations.tables import install
 
 pytestmark = pytest.mark.usefixtures("storage")
 
@@ -293,6 +294,18 @@ def test_only_pupils_who_were_reviewed_are_closed_and_get_a_letter(clinic, exami
     assert "Unheard Example was not closed. Nobody has listened to it yet." in reply.text
     letters = page(browser, child, "letters/")
     assert [name for name in names if f"{name} Example" in letters] == ["Heard", "Decided"]
+
+
+def test_a_letter_in_arabic_runs_from_the_right(clinic, clinic_admin, examiner, browser):
+    install(clinic_admin)
+    screening = listening.told(clinic, group="2B", home_language="ar").screening
+    factories.run_jobs()
+    case = Case.objects.get(screening=screening)
+    cases.decide(actor=examiner, case=case, version=case.version, kind="no_action", reason="Fine")
+
+    assert 'class-letter" lang="ar" dir="rtl"' in page(browser, screening.child, "letters/")
+    refused = browser.post(f"/screenings/{screening.public_id}/letter/", {"text": ""})
+    assert 'paper__text" lang="ar" dir="rtl"' in refused.text
 
 
 @pytest.mark.parametrize(
