@@ -1,7 +1,7 @@
 """The OpenAPI schema, arranged for a page that needs no script.
 
-Redoc is the nearest library, but on a narrow or zoomed screen no keyboard or screen reader can open
-its menu. Swagger UI, Scalar, RapiDoc and Elements have controls with no name.
+Redoc is the nearest library, but on a narrow or zoomed screen its menu's button has no name, and no
+keyboard can reach it. Swagger UI, Scalar, RapiDoc and Elements have unnamed controls too.
 """
 
 from dataclasses import dataclass

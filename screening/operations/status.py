@@ -47,7 +47,7 @@ class Overseer:
 
     def queues(self) -> list[QueueState]:
         due = Q(state=Job.State.QUEUED, run_after__lte=timezone.now())
-        unfinished = self.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+        unfinished = self.jobs.filter(state__in=Job.UNFINISHED)
         counts = unfinished.values_list("queue").annotate(
             running=Count("pk", filter=Q(state=Job.State.RUNNING)),
             due=Count("pk", filter=due),

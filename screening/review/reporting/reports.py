@@ -100,7 +100,7 @@ def current(screening: Screening) -> Report | None:
 def are_held_up(clinic: Clinic) -> bool:
     """With the worker down, an empty queue would pass for a quiet day."""
     return Job.objects.filter(
-        state__in=[Job.State.QUEUED, Job.State.RUNNING],
+        state__in=Job.UNFINISHED,
         kind=kinds.WriteReport.kind,
         clinic_id=clinic.pk,
         created_at__lt=timezone.now() - HELD_UP_AFTER,
