@@ -20,7 +20,10 @@ function checkSize(input) {
 
 // As one file, which `folders.py` takes apart. The files stay on disk until they are sent.
 async function joined(files) {
-  for (const each of files) await each.slice(0, 1).arrayBuffer(); // throws if it cannot be read
+  for (const [done, each] of files.entries()) {
+    status.textContent = `Reading file ${done + 1} of ${files.length}`;
+    await each.slice(0, 1).arrayBuffer(); // throws if it cannot be read
+  }
   const listing = JSON.stringify(files.map((each) => [each.webkitRelativePath, each.size]));
   const name = files[0].webkitRelativePath.split("/")[0];
   return new File([listing, "\n", ...files], name, { type: "application/x-folder" });
