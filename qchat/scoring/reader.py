@@ -16,7 +16,7 @@ from qchat.scoring.items import ITEMS, MAX_SCORE
 from qchat.scoring.labels import label_meanings
 from qchat.scoring.model import as_scores
 from qchat.scoring.scale import WrongScale, check_scale
-from screening.tables.reading import read_table
+from screening.tables.reading import read
 from screening.tables.table import Row, Table, TableError, words
 from screening.tables.values import Sex, is_missing, parse_age_months, parse_number, sex_codes
 
@@ -75,7 +75,10 @@ class TrainingSet:
 
 
 def open_table(source: bytes | IO[bytes]) -> Table:
-    return read_table(source, expect=is_expected, keep_overlong_rows=True)
+    """For when nobody can be asked. Raises TableError if the file leaves any doubt."""
+    reading = read(source, expect=is_expected)
+    reading.settle()
+    return reading.table
 
 
 def read_responses(table: Table, columns: Columns) -> list[Response]:

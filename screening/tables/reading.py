@@ -78,17 +78,6 @@ def read(
     return reading
 
 
-def read_table(
-    source: bytes | IO[bytes], *, expect: Expect | None = None, keep_overlong_rows: bool = False
-) -> Table:
-    """For when nobody can be asked. Raises TableError if the file leaves any doubt."""
-    reading = read(source, expect=expect or (lambda _: False))
-    if not keep_overlong_rows:
-        reading.refuse_overlong_rows()
-    reading.settle()
-    return reading.table
-
-
 def read_grids(data: bytes, encoding: str = "", stop_after: int | None = None) -> list[Grid]:
     """The content decides the format, because files are often misnamed.
 

@@ -1,7 +1,15 @@
-"""Workbooks written tag by tag, for shapes that a library would be slow to write, or refuse to."""
-
 import io
 import zipfile
+
+from screening.tables.reading import read
+
+
+def read_table(data, expect=None):
+    """Raises TableError wherever a preview would ask."""
+    reading = read(data, expect=expect or (lambda _: False))
+    reading.refuse_overlong_rows()
+    reading.settle()
+    return reading.table
 
 
 def archive(members):
@@ -13,7 +21,7 @@ def archive(members):
 
 
 def xlsx(*sheets, shared=""):
-    """Each sheet as the XML of its rows, and the one text that cells may share."""
+    """From each sheet's rows as XML, which a library would be slow to write."""
     numbers = range(len(sheets))
     listed = "".join(f'<sheet name="S{n}" r:id="r{n}"/>' for n in numbers)
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -6,9 +6,9 @@ import pytest
 import xlwt
 
 from screening.tables import reading, workbooks
-from screening.tables.reading import read_grids, read_table
+from screening.tables.reading import read_grids
 from screening.tables.table import TableError
-from tests.screening.tables.builders import xlsx
+from tests.screening.tables.builders import read_table, xlsx
 
 CELL = "<c><v>1</v></c>"
 CORNER = '<row r="60000"><c r="AX60000"><v>1</v></c></row>'  # of 3,000,000 cells

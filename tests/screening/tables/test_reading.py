@@ -9,9 +9,8 @@ import pyreadstat
 import pytest
 
 from screening.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINES, MAX_ROWS, MAX_UNPACKED_BYTES
-from screening.tables.reading import read_table
 from screening.tables.table import TableError, named
-from tests.screening.tables.builders import archive, xlsx
+from tests.screening.tables.builders import archive, read_table, xlsx
 
 CLEAN = "name,age,site\nJosé Muñoz,18,North\nAnn Lee,24,South\n"
 CELLS = [["José Muñoz", "18", "North"], ["Ann Lee", "24", "South"]]

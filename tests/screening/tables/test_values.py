@@ -1,8 +1,8 @@
 import pytest
 
-from screening.tables.reading import read_table
 from screening.tables.table import TableError
 from screening.tables.values import parse_age_months, parse_number, parse_sex, sex_codes
+from tests.screening.tables.builders import read_table
 
 
 @pytest.mark.parametrize(
