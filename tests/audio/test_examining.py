@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from audio.examining import classes, matching, results
 from audio.models import Checklist, Recording, WordCount
+from audio.reporting import comparing
 from screening.api import fhir
 from screening.children import screenings
 from screening.children.models import Purpose, Screening
@@ -237,7 +238,11 @@ def ticks(*recordings):
     return {"close": [f"{case.screening.public_id}:{case.version}" for case in found]}
 
 
-def test_a_pupil_closed_before_there_were_twenty_is_ranked_too(clinic, examiner, browser):
+def test_a_pupil_closed_before_there_were_twenty_is_ranked_too(
+    clinic, examiner, browser, monkeypatch
+):
+    compare_waiting = comparing.compare_waiting
+    monkeypatch.setattr(comparing, "compare_waiting", lambda: None)  # its job has yet to run
     first = listening.told(clinic, words=20, pace=0.8, given_name="Early", group="2B")
     child = first.screening.child
     factories.run_jobs()
@@ -253,6 +258,10 @@ def test_a_pupil_closed_before_there_were_twenty_is_ranked_too(clinic, examiner,
     assert indices == sorted(indices)
     assert (ranked[0].pupil.child, ranked[0].file.case.status) == (child, "closed")
     assert page(browser, child, "results/").count("Now in the lowest tenth") >= 1
+
+    compare_waiting()
+    factories.run_jobs()
+    assert Case.objects.get(screening=first.screening).status == "open"
 
 
 def test_a_class_is_ranked_without_reading_each_case_alone(clinic, django_assert_max_num_queries):
