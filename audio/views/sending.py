@@ -23,7 +23,7 @@ from screening.children.visits import Visit, instrument_view
 from screening.errors import Refused
 from screening.storage.files import StorageFailing
 from screening.web import bodies
-from screening.web.htmx import is_htmx
+from screening.web.htmx import is_htmx, wants_json
 
 FORM_OVERHEAD = 100_000  # bytes
 LARGEST_BODY = MAX_BYTES + FORM_OVERHEAD
@@ -76,14 +76,14 @@ def _receive(visit: Visit) -> HttpResponse:
     except StorageFailing:
         message = _("We could not save it just now. Please send it again in a minute.")
         return _not_stored(visit, message, HTTPStatus.SERVICE_UNAVAILABLE)
-    if _is_script(visit):
+    if wants_json(visit.request):
         next_page = reverse("retell:attempt", args=[visit.token, recording.public_id])
         return JsonResponse({"next": next_page}, status=HTTPStatus.CREATED)
     return visit.redirect("retell:attempt", recording.public_id)
 
 
 def _not_stored(visit: Visit, error: str, status: int) -> HttpResponse:
-    if _is_script(visit):
+    if wants_json(visit.request):
         return JsonResponse({"error": error}, status=status)
     return _upload_page(visit, error, status)
 
@@ -101,10 +101,6 @@ def _upload_page(visit: Visit, error: str = "", status: int = HTTPStatus.OK) -> 
         max_bytes=MAX_BYTES,
         too_large=problems.advice(Problem.TOO_LARGE),
     )
-
-
-def _is_script(visit: Visit) -> bool:
-    return visit.request.headers.get("Accept") == "application/json"
 
 
 @instrument_view(KEY)

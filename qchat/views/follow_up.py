@@ -18,6 +18,7 @@ from screening.clinics import repeats
 from screening.clinics.access import staff_view
 from screening.clinics.actors import Actor, Permission
 from screening.web.forms import holding
+from screening.web.htmx import wants_json
 
 sent_view = instrument_view(responses.KEY, after_submit=True)
 
@@ -88,7 +89,7 @@ def by_phone(request: HttpRequest, actor: Actor, screening_id: UUID) -> HttpResp
 
 
 def _saved(request: HttpRequest, form: RepliesForm, onward: HttpResponse) -> HttpResponse:
-    if request.headers.get("Accept") == "application/json":
+    if wants_json(request):
         return JsonResponse(form.stamps_of(request.POST))
     return onward
 

@@ -22,6 +22,7 @@ from screening.basics import languages
 from screening.children import screenings, switching
 from screening.children.visits import Visit, instrument_view
 from screening.clinics import repeats
+from screening.web.htmx import wants_json
 
 qchat_view = instrument_view(responses.KEY)
 
@@ -145,7 +146,7 @@ def _move_on(
     """The page's script is sent the next question too, which spares it a request."""
     following = _following(sheet, item, checking="check" in visit.request.GET)
     url = _address(visit, following)
-    if visit.request.headers.get("Accept") != "application/json":
+    if not wants_json(visit.request):
         return HttpResponse(status=HTTPStatus.SEE_OTHER, headers={"Location": url})
     reply = {"next": url}
     version = responses.wording_for(visit.screening, sheet.language, among=offered)

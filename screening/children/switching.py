@@ -11,6 +11,7 @@ from django.http import HttpRequest
 
 from screening.basics import languages
 from screening.children.forms import DateOfBirthForm
+from screening.web.htmx import wants_json
 
 FIELD = "switch_language"
 HELD = "switch_held"  # in its place, while a locked page asks for the date of birth
@@ -20,9 +21,8 @@ AnyForm = TypeVar("AnyForm", bound=Form)
 
 def is_plain_post(request: HttpRequest) -> bool:
     """A form that the browser itself sent, and whose body the CSRF check has read already."""
-    by_script = request.headers.get("Accept") == "application/json"
     view = getattr(request.resolver_match, "func", None)
-    return request.method == "POST" and not (by_script or hasattr(view, "csrf_exempt"))
+    return request.method == "POST" and not (wants_json(request) or hasattr(view, "csrf_exempt"))
 
 
 def chosen_language(request: HttpRequest) -> str:

@@ -11,7 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from screening.clinics.actors import audit_account
 from screening.clinics.models import User
-from screening.web.htmx import is_htmx
+from screening.web.htmx import is_htmx, wants_json
 
 IDLE_LIMIT = timedelta(minutes=30)
 TOTAL_LIMIT = timedelta(hours=12)
@@ -49,7 +49,7 @@ def redirect_to_sign_in(request: HttpRequest) -> HttpResponse:
         return redirect_to_login(own_page(request, "HX-Current-URL"))
     if request.method == "POST":
         # A script that sends a recording keeps it, and tries again and again.
-        if request.headers.get("Accept") != "application/json":
+        if not wants_json(request):
             messages.warning(request, "You were signed out, so your last change was not saved.")
         return redirect_to_login(own_page(request, "Referer"))
     return redirect_to_login(request.get_full_path())
