@@ -15,6 +15,9 @@ def compare(few: Clinician, many: Clinician, released: Clinician) -> Iterator[Fi
     # Both draw their plots on the first visit alone, which the median leaves out.
     times = in_turns([partial(each.seconds, PAGE) for each in (many, released)], rounds=5)
     yield share("Programme page", *times, at_most=0.25)
+    # Both must start with their database in memory, whichever was filled last.
+    for each in (many, released):
+        each.export("yes")
     for name, identified in (("Identified export", "yes"), ("De-identified export", "no")):
         # A large one lasts long enough to average out noise. The small ones stand either side.
         around = [few.export(identified)[1] for _ in range(3)]

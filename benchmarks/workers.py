@@ -24,7 +24,9 @@ def measure(site: ProbedSite, new_site: NewSite) -> Iterator[Figure]:
     with new_site(EARLYSCREEN_TRANSCRIBE="true") as transcribing, ExitStack() as stack:
         seconds_for(transcribing, 1, SHORT)
         transcribers = transcribing.processes(f"--queues={Queue.TRANSCRIPTS}")
+        before = transcribing.processor_seconds()
         one, cost_alone = backlog(transcribing, transcribers)
+        cores = (transcribing.processor_seconds() - before) / one
 
         environment = processes.ENVIRONMENT | transcribing.environment
         measurer, transcriber = (
@@ -38,6 +40,8 @@ def measure(site: ProbedSite, new_site: NewSite) -> Iterator[Figure]:
     yield Figure(f"Recordings of {RETELL_SECONDS} s, one worker", 3600 * BACKLOG / one, "/h")
     detail = f"{one:.1f} s, then {two:.1f} s"
     yield Figure("Two workers over one", one / two, "×", at_least=1.8, detail=detail)
+    detail = f"so two cores allow at most {2 / cores:.2f} times as much"
+    yield Figure("Cores that the site keeps busy with one worker", cores, detail=detail)
     detail = f"{cost_together:.3g} s with two at once"
     yield Figure("Processor time for a transcript", cost_alone, "s", detail=detail)
 

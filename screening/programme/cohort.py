@@ -142,7 +142,7 @@ class Cohort:
     def tally(self) -> Counter[Fate]:
         """How many screenings share each fate, counted by the database in one query."""
         facts: dict[str, Any] = {
-            "month": self._month(),
+            "month": self.month(),
             "sex": "child__sex",
             "language": "child__home_language",
             "site": "child__site",
@@ -186,7 +186,7 @@ class Cohort:
         has_any = Exists(related(Diagnosis, child=OuterRef("child")))  # a far quicker question
         return models.Case(When(has_any, then=least(self.findings(), word)))  # a diagnosis is least
 
-    def _month(self) -> models.Case:
+    def month(self) -> models.Case:
         """As TruncMonth, for which SQLite would call Python on every row."""
         last = min(self.last_day, self.clinic.today() + timedelta(days=1))
         first = self.first_day.replace(day=1)

@@ -4,10 +4,10 @@ import hmac
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Expression, QuerySet
 
 from screening.basics import ages
 from screening.children.models import Screening
@@ -33,13 +33,13 @@ def disguised(rows: Iterable[dict[str, Any]], safe: dict[int, Traits]) -> Iterat
 
 
 @without_compiling()
-def safe_traits(screenings: QuerySet[Screening]) -> dict[int, Traits]:
+def safe_traits(screenings: QuerySet[Screening], invited: Expression) -> dict[int, Traits]:
     """For each screening, as many traits as it shares with enough other children."""
     known = ("child__sex", "age_months", "child__gestation_weeks", "child__home_language")
-    zone = timezone.get_current_timezone()
+    traits_of = cache(_traits)
     groups: defaultdict[Traits, list[tuple[int, int]]] = defaultdict(list)
-    for pk, child, at, *facts in screenings.values_list("pk", "child", "created_at", *known):
-        groups[_traits(at.astimezone(zone).year, *facts)].append((pk, child))
+    for pk, child, month, *facts in screenings.values_list("pk", "child", invited, *known):
+        groups[traits_of(month.year, *facts)].append((pk, child))
     for shown in reversed(range(len(TRAITS))):
         rare = [
             traits

@@ -78,14 +78,12 @@ STORED = {
 def export(*, actor: Actor, cohort: Cohort, identified: bool) -> Iterator[str]:
     """Audited at once. The lines may be read later, outside the clinic's scope."""
     actor.require(Permission.REVIEW)
-    screenings = cohort.screenings()
     if identified:
         with without_compiling():
-            ids = sorted(screenings.values_list("pk", flat=True))
+            ids = sorted(cohort.screenings().values_list("pk", flat=True))
         header, listed = [*IDENTIFYING, *COMMON], rows(actor, ids)
     else:
-        screenings = of_the_willing(cohort)
-        safe = disguise.safe_traits(screenings)
+        safe = disguise.safe_traits(of_the_willing(cohort), invited=cohort.month())
         # The order of the rows would give away the order of the invitations.
         ids = secrets.SystemRandom().sample(list(safe), len(safe))
         header = ["child", *disguise.TRAITS, *COMMON]
@@ -93,7 +91,7 @@ def export(*, actor: Actor, cohort: Cohort, identified: bool) -> Iterator[str]:
         willing = (row for row in rows(actor, ids, COMMON) if row["consents_to_training"])
         listed = disguise.disguised(willing, safe)
     audit(actor, cohort, "programme.exported", len(ids), identified=identified)
-    header += [column.name for column in measure_columns(screenings)]
+    header += [column.name for column in measure_columns(cohort)]
     return csv_lines(header, (map(row.get, header) for row in listed))
 
 
@@ -191,9 +189,10 @@ def _by_case(model: type[Model], cases: list[int], *fields: str) -> dict[int, li
 
 
 @without_compiling()
-def measure_columns(screenings: QuerySet[Screening]) -> list[Column]:
+def measure_columns(cohort: Cohort) -> list[Column]:
     """Only its reports say what a screen measures, and the header must come first."""
-    alike = with_report(screenings).values_list(F("report__measures")).annotate(first=Min("pk"))
+    reported = with_report(cohort.screenings())
+    alike = reported.values_list(F("report__measures")).annotate(first=Min("pk"))
     stored = (measures or [] for measures, _ in alike.order_by("first").iterator())
     codes = {each["code"]: each for measures in stored for each in measures}
     return [

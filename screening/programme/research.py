@@ -100,7 +100,7 @@ def codebook(*, actor: Actor, cohort: Cohort, typed_text: bool) -> Iterator[str]
 
 def _columns(cohort: Cohort, typed_text: bool) -> list[Column]:
     screens_own = cohort.screen.research_columns() if cohort.screen else []
-    every = [*COLUMNS, *exports.measure_columns(exports.of_the_willing(cohort)), *screens_own]
+    every = [*COLUMNS, *exports.measure_columns(cohort), *screens_own]
     return [column for column in every if typed_text or not column.typed]
 
 
