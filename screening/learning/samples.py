@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from screening.clinics.actors import Actor, Permission
+from screening.clinics.scoping import unscoped
 from screening.errors import Conflict, Refused
 from screening.instruments import Result
 from screening.learning import own_children
@@ -41,29 +42,37 @@ def eligible(trainer: Trainer) -> QuerySet[Report]:
     )
 
 
-@transaction.atomic
 def draw(*, actor: Actor, trainer: Trainer, size: int) -> Sample:
     """It cannot be undone, as drawing again until the names suit would not be random."""
     actor.require(Permission.MANAGE)
     if not 1 <= size <= MOST_AT_ONCE:
         raise Refused(f"Draw from 1 to {MOST_AT_ONCE} children at a time.")
-    actor.clinic.lock()
+    # Before the transaction, as it may read every report, and on SQLite parents would wait for it.
     pool = list(eligible(trainer).values_list("pk", flat=True))
     secrets.SystemRandom().shuffle(pool)
     chosen = list(islice(_that_can_count(trainer, pool), size))
     if len(chosen) < size:
         raise Refused(f"The number of children who can be drawn is {len(chosen)}.")
+    return _record(actor, trainer, chosen, drawn_from=len(pool))
+
+
+@transaction.atomic
+def _record(actor: Actor, trainer: Trainer, chosen: list[Report], drawn_from: int) -> Sample:
+    actor.clinic.lock()
+    size = len(chosen)
+    if eligible(trainer).filter(pk__in=[report.pk for report in chosen]).count() < size:
+        raise Conflict("Some children’s records changed during the draw. Draw again.")
     sample = Sample.objects.create(
         clinic=actor.clinic,
         instrument=trainer.instrument,
         size=size,
-        drawn_from=len(pool),
+        drawn_from=drawn_from,
         **actor.attribution,
     )
     for report in chosen:
         sample.members.create(screening=report.screening)
         actor.audit("sample.child_drawn", report.screening.child.public_id)
-    actor.audit("sample.drawn", screen=trainer.instrument, size=size, drawn_from=len(pool))
+    actor.audit("sample.drawn", screen=trainer.instrument, size=size, drawn_from=drawn_from)
     return sample
 
 
@@ -104,7 +113,8 @@ def members(trainer: Trainer) -> list[Member]:
 def _that_can_count(trainer: Trainer, pool: list[int]) -> Iterator[Report]:
     for start in range(0, len(pool), MOST_AT_ONCE):
         batch = pool[start : start + MOST_AT_ONCE]
-        reports = populations.with_children(Report.objects.all()).in_bulk(batch)
+        # These are the clinic's own. Scoped again, SQLite would try each with every screening.
+        reports = populations.with_children(unscoped(Report)).in_bulk(batch)
         for report in filter(None, map(reports.get, batch)):
             try:
                 populations.person_in(trainer, report)

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from screening.children.models import Purpose
 from screening.children.services import record_consent
-from screening.errors import Refused
+from screening.errors import Conflict, Refused
 from screening.learning import samples
 from screening.learning.models import Drawn, Sample
 from screening.review.referring import diagnoses
@@ -32,6 +32,23 @@ def test_only_willing_unflagged_children_are_drawn_and_each_once(screen, clinic_
         samples.draw(actor=clinic_admin, trainer=QCHAT, size=size)
     assert sorted(drawn_children(), key=lambda c: c.pk) == sorted(eligible, key=lambda c: c.pk)
     assert list(Sample.objects.order_by("pk").values_list("size", "drawn_from")) == [(2, 3), (1, 1)]
+
+
+def test_a_child_whom_another_draw_takes_meanwhile_is_not_drawn_twice(
+    screen, clinic_admin, monkeypatch
+):
+    screen(LOW)
+    choose = samples._that_can_count
+
+    def choose_while_another_draws(trainer, pool):
+        monkeypatch.undo()
+        samples.draw(actor=clinic_admin, trainer=QCHAT, size=1)
+        return choose(trainer, pool)
+
+    monkeypatch.setattr(samples, "_that_can_count", choose_while_another_draws)
+    with pytest.raises(Conflict, match="Draw again"):
+        samples.draw(actor=clinic_admin, trainer=QCHAT, size=1)
+    assert Drawn.objects.count() == Sample.objects.count() == 1
 
 
 def test_a_child_is_followed_until_assessed(screen, clinic_admin, clinician, admin):
