@@ -1,5 +1,6 @@
 import re
 from datetime import date
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -12,8 +13,10 @@ from screening.clinics.actors import Permission, staff_who_may
 from screening.clinics.forms.people import NewAccountForm
 from screening.clinics.models import AuditEvent, Clinic, Membership, User
 from screening.web.forms import ChangeForm, DateField
+from screening.web.widgets import LongSelect
 
 
+@cache
 def time_zones() -> list[tuple[str, str]]:
     zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
     return [("", "Choose a time zone"), *((zone, zone.replace("_", " ")) for zone in zones)]
@@ -24,7 +27,7 @@ class NewClinicForm(forms.Form):
     phone = forms.CharField(
         label="Clinic phone", max_length=40, help_text="Worried parents are told to call it."
     )
-    time_zone = forms.ChoiceField(choices=time_zones)
+    time_zone = forms.ChoiceField(choices=time_zones, widget=LongSelect)
 
 
 class FirstStartForm(NewAccountForm, NewClinicForm):
@@ -79,9 +82,12 @@ class SettingsForm(ChangeForm):
         required=False,
         widget=forms.Textarea({"rows": 3}),
     )
-    time_zone = forms.ChoiceField(choices=time_zones, help_text="Ages and due dates follow it.")
+    time_zone = forms.ChoiceField(
+        choices=time_zones, widget=LongSelect, help_text="Ages and due dates follow it."
+    )
     country = forms.ChoiceField(
         choices=lambda: [("", "The time zone’s"), *phones.countries()],
+        widget=LongSelect,
         help_text="A family’s phone number is taken to be here, unless it starts with +.",
         required=False,
     )
