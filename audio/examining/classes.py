@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 
 from audio.models import Recording
 from audio.recording.problems import FOR_STAFF
@@ -14,6 +14,7 @@ from screening import instruments
 from screening.basics import ages
 from screening.children.models import Child, Screening
 from screening.clinics.models import Clinic
+from screening.clinics.scoping import looked_up
 
 # An older retell belongs to an earlier round, and its pupil is to be recorded again.
 ROUND = timedelta(days=180)
@@ -90,14 +91,16 @@ def classmates(child: Child) -> QuerySet[Child]:
     """With the child. One who is in no group is a class of one."""
     if not child.group:
         return Child.objects.filter(pk=child.pk)
-    mates = Child.objects.filter(site=child.site_id, group=child.group)
-    return mates.order_by("family_key", "given_key", "pk")
+    return looked_up(Child, Q(clinic=child.clinic_id, site=child.site_id, group=child.group))
 
 
 def pupils(clinic: Clinic, child: Child) -> list[Pupil]:
     today, children = clinic.today(), list(classmates(child).prefetch_related("consents"))
+    # Here, as SQLite would walk all the clinic's names to give a few in their order.
+    children.sort(key=lambda each: (each.family_key, each.given_key, each.pk))
     retells = (
-        Screening.objects.filter(child__in=children, instrument=KEY, screened_on__gt=today - ROUND)
+        looked_up(Screening, Q(child__in=children))
+        .filter(instrument=KEY, screened_on__gt=today - ROUND)
         .exclude(status=Screening.Status.CANCELLED)
         .select_related("child__clinic", "child__site", "clinic", "examiner")
         .prefetch_related("recordings")

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import PurePosixPath
 
+from django.db.models import Q
+
 from audio.examining.classes import Pupil
 from screening.children.models import Child
 from screening.children.names import fold
+from screening.clinics.scoping import looked_up
 
 # A shorter number, as in "Recording 12", is a record number only if it is the file's whole name.
 SHORTEST_AMONG_WORDS = 3
@@ -24,7 +27,11 @@ class Match:
 
 
 def match(names: list[str], pupils: list[Pupil]) -> list[Match]:
-    matches = [_match(name, pupils) for name in names]
+    numbers = {number for name in names for number in _numbers_in(PurePosixPath(name).stem)}
+    holders = looked_up(Child, Q(record_key__in=numbers))
+    others = holders.exclude(pk__in=[each.child.pk for each in pupils])
+    elsewhere = set(others.values_list("record_key", flat=True))
+    matches = [_match(name, pupils, elsewhere) for name in names]
     files = Counter(each.pupil.child for each in matches if each.pupil)
     several = "This pupil has more than one file."
     return [
@@ -35,7 +42,8 @@ def match(names: list[str], pupils: list[Pupil]) -> list[Match]:
     ]
 
 
-def _match(name: str, pupils: list[Pupil]) -> Match:
+def _match(name: str, pupils: list[Pupil], elsewhere: set[str]) -> Match:
+    """`elsewhere` has the record numbers of children in other classes."""
     path = PurePosixPath(name)
     if path.suffix.lower() in NOT_SOUND:
         return Match(name, note="This is not a recording.")
@@ -43,8 +51,7 @@ def _match(name: str, pupils: list[Pupil]) -> Match:
     # A spreadsheet drops a number's leading zeros.
     bare = {_bare(number) for number in numbers}
     found = [each for each in pupils if _bare(each.child.record_key) in bare]
-    others = Child.objects.filter(record_key__in=numbers)
-    if others.exclude(pk__in=[each.child.pk for each in pupils]).exists():
+    if numbers & elsewhere:
         return Match(name, note="Its name holds the record number of a child in another class.")
     if len(found) != 1:
         held = "several pupils’ record numbers" if found else "no pupil’s record number"

@@ -10,6 +10,7 @@ from rest_framework.exceptions import ValidationError
 
 from screening.clinics.audit_actions import Audited
 from screening.clinics.models import AuditEvent
+from screening.clinics.scoping import unscoped
 
 EARLIEST, LATEST = datetime(2000, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
 
@@ -51,11 +52,12 @@ class Changes(filters.FilterSet):
         if "status" in self.data:
             message = "With changed_since, this would hide each record that leaves the status."
             raise ValidationError({"status": message})
-        every = rows.model.objects.values("pk")
+        # `rows` are the clinic's own. Scoped again, SQLite would read them all for each stamp.
+        every = unscoped(rows.model).values("pk")
         stamped = [every.filter(**{f"{stamp}__gte": since}) for stamp in self.stamps]
         # A merge gives rows to another child, even those that can never be saved again.
         merges = AuditEvent.objects.filter(action=Audited.CHILD_MERGED, created_at__gte=since)
-        moved = rows.values("pk").filter(about__in=merges.values("child_id"))
+        moved = rows.values("pk").filter(about__in=list(merges.values_list("child_id", flat=True)))
         return rows.filter(pk__in=moved.union(*stamped))
 
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from screening.children.models import Child
 from screening.children.names import spelling
-from screening.clinics.scoping import unscoped
+from screening.clinics.scoping import looked_up
 
 MOST_SUGGESTIONS = 5
 MOST_COMPARED = 20  # of those who share one clue, such as a placeholder for a date of birth
@@ -33,7 +33,7 @@ def to_merge(child: Child) -> list[Child]:
     swapped = Q(given_key=child.family_key, family_key=child.given_key)
     named = Q(given_key=child.given_key, family_key=child.family_key)
     near = born | swapped | named | (Q(email=child.email) if child.email else Q())
-    others = Child.objects.filter(near).exclude(pk=child.pk)
+    others = looked_up(Child, near).exclude(pk=child.pk)
     likely = [other for other in others if is_likely(child, other)]
     return sorted(likely, key=lambda other: (-_likeness(child, other), other.pk))[:MOST_SUGGESTIONS]
 
@@ -91,10 +91,8 @@ def second_records(children: Collection[Child]) -> dict[Child, list[Child]]:
     """For each child, the other records of which `are_same` is true."""
     numbered = [child for child in children if child.record_number]
     others = [child for child in children if not child.record_number]
-    # Apart from the clinic's filter, or SQLite would read all of the clinic's children.
-    named = unscoped(Child).filter(_near(others) | _near(numbered) & Q(record_key=""))
     namesakes = defaultdict(list)
-    for other in Child.objects.filter(pk__in=named.values("pk")):
+    for other in looked_up(Child, _near(others) | _near(numbered) & Q(record_key="")):
         namesakes[other.given_key].append(other)
     return {
         child: [

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from screening.basics import phones
 from screening.children.models import Child
-from screening.clinics.scoping import unscoped
+from screening.clinics.scoping import looked_up
 from screening.tables.dates import parse_date
 from screening.tables.table import TableError
 
@@ -34,8 +34,7 @@ def search(text: str, limit: int) -> list[int]:
         wanted = Child.matching(text) | Q(date_of_birth__in=dates - {None})
         if len(key := phones.key(text)) == phones.KEY_DIGITS:
             wanted |= Q(phone_key=key)
-    # Apart from the clinic's filter, or SQLite would read all of the clinic's children.
-    matches = Child.objects.filter(pk__in=unscoped(Child).filter(wanted).values("pk"))
-    # Whole rows, or it would read all of an index that covers the clinic's names.
+    matches = looked_up(Child, wanted)
+    # Whole rows, or SQLite would read all of an index that covers the clinic's names.
     found = sorted(matches[:limit], key=lambda child: (child.family_key, child.given_key, child.pk))
     return [child.pk for child in found]

@@ -27,6 +27,14 @@ def unscoped(model: type[Row]) -> QuerySet[Row]:
     return model._base_manager.get_queryset()
 
 
+def looked_up(model: type[Row], wanted: Q) -> QuerySet[Row]:
+    """The few rows in scope that an index of their own finds.
+
+    Given both filters at once, SQLite may take the clinic's index, and read all of its rows.
+    """
+    return model._default_manager.filter(pk__in=unscoped(model).filter(wanted).values("pk"))
+
+
 @contextmanager
 def across_clinics() -> Iterator[None]:
     """Where `unscoped` cannot serve, as the block calls code whose own queries are scoped."""

@@ -167,7 +167,9 @@ class Children(Readable):
         """
         sought = RecordNumber(data=request.data)
         sought.is_valid(raise_exception=True)
-        return self.show(get_object_or_404(self.get_queryset(), **sought.validated_data))
+        # The index of record numbers leaves out the blank ones, and serves only a query that does.
+        numbered = self.get_queryset().exclude(record_number="")
+        return self.show(get_object_or_404(numbered, **sought.validated_data))
 
     @action(methods=["post"], detail=True)
     @writes(Consent)

@@ -8,6 +8,7 @@ from screening.api.base import Listed
 from screening.api.filters import MomentFilter
 from screening.clinics.audit_actions import REMOVALS
 from screening.clinics.models import AuditEvent
+from screening.clinics.scoping import unscoped
 
 
 class RemovalSerializer(serializers.Serializer):
@@ -35,4 +36,5 @@ class Removals(Listed):
     filterset_class = RemovalFilter
 
     def load(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.filter(action__in=REMOVALS)
+        # The subquery keeps this to the clinic. Scoped again, SQLite would read the whole trail.
+        return unscoped(AuditEvent).filter(pk__in=rows.filter(action__in=REMOVALS).values("pk"))

@@ -80,6 +80,8 @@ class Screening(models.Model):
         indexes = [
             models.Index(fields=["clinic", "status", "created_at"], name="screening_status"),
             # Every query names the clinic, whose own index SQLite would take over the child's.
+            # This one gives a child's screenings in their order.
+            models.Index(fields=["clinic", "child"], name="screening_of_child"),
             # With the rest, coverage is counted without reading a row.
             models.Index(
                 fields=["clinic", "child", "instrument", "status", "in_error"],

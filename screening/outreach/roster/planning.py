@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
+from django.db.models import Q
+
 from screening.basics import phones
 from screening.children.models import Child, FormerIdentity, Sex
 from screening.children.names import fold, spelling
+from screening.clinics.scoping import looked_up
 from screening.outreach.roster import booking
 from screening.outreach.roster.fields import DETAILS
 from screening.outreach.roster.reading import Entry, Roster
@@ -161,17 +164,17 @@ def _identity(child: Child) -> tuple[str, date]:
 
 def _load(listed: list[Child], also: set[int]) -> dict[int, Child]:
     found: dict[int, Child] = {}
-    children = Child.objects.select_related("site", "usual_clinician")
+    related = ("site", "usual_clinician")
     for start in range(0, len(listed), 500):
         batch = listed[start : start + 500]
         records = {child.record_key for child in batch if child.record_key}
-        found |= children.filter(record_key__in=records).in_bulk()
+        found |= looked_up(Child, Q(record_key__in=records)).select_related(*related).in_bulk()
     names = {(child.given_key + child.family_key, child.date_of_birth) for child in listed}
     # No roster holds more dates than there are days in a childhood.
     born_then = Child.objects.filter(date_of_birth__in={born for _, born in names})
     keys = born_then.values_list("pk", "given_key", "family_key", "date_of_birth")
     alike = {pk for pk, given, family, born in keys if (given + family, born) in names}
-    found |= children.in_bulk((alike | also) - set(found))
+    found |= Child.objects.select_related(*related).in_bulk((alike | also) - set(found))
     return dict(sorted(found.items()))
 
 
