@@ -1,7 +1,10 @@
+from functools import lru_cache
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -28,6 +31,16 @@ class QuestionForm(forms.Form):
         super().__init__(*args, **kwargs)
         field: Any = self.fields["option"]
         field.label, field.choices = question.text, option_choices(question)
+
+    def as_question(self) -> SafeString:
+        context = {"field": self["option"], "as_heading": True}
+        return render_to_string("components/field.html", context)
+
+
+@lru_cache(2048)
+def drawn(question: Question, option: int | None) -> SafeString:
+    """It is the same for every family that has given this answer, or none."""
+    return QuestionForm(question=question, initial={"option": option}).as_question()
 
 
 class PaperForm(ChangeForm):

@@ -2,7 +2,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -11,7 +11,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from qchat import choices, responses
-from qchat.forms import QuestionForm
+from qchat.forms import QuestionForm, drawn
 from qchat.models import WordingVersion
 from qchat.responses import Sheet
 from qchat.scoring.forms import STEP_UP, TEN, THREE
@@ -63,7 +63,10 @@ def question(visit: Visit, item: int) -> HttpResponse:
         saved = _save_ticked(visit, version, item)
     if saved:
         return _move_on(visit, saved, item, offered)
-    context = _asked(visit, sheet, version, item, posted or None)
+    context = _asked(visit, sheet, version, item)
+    if posted:
+        form = QuestionForm(posted, question=version.wording.question(item))
+        context |= {"form": form, "field": form.as_question()}
     return _page(visit.request, visit, other_wordings=_other_wordings(version, offered), **context)
 
 
@@ -156,23 +159,13 @@ def _move_on(
     return JsonResponse(reply)
 
 
-def _asked(
-    visit: Visit,
-    sheet: ShownSheet,
-    version: WordingVersion,
-    item: int,
-    posted: QueryDict | None = None,
-) -> dict[str, Any]:
+def _asked(visit: Visit, sheet: ShownSheet, version: WordingVersion, item: int) -> dict[str, Any]:
     elsewhere = item in sheet.hidden
     earlier = None if elsewhere else sheet.answers.get(item)
     family_reads = (sheet.language, visit.screening.language, visit.screening.child.home_language)
     position = sheet.form.items.index(item)
     return {
-        "form": QuestionForm(
-            posted,
-            question=version.wording.question(item),
-            initial={"option": earlier.option} if earlier else {},
-        ),
+        "field": drawn(version.wording.question(item), earlier.option if earlier else None),
         "version": version,
         "item": item,
         "given_elsewhere": elsewhere,
