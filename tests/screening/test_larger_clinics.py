@@ -13,20 +13,20 @@ from screening.learning import samples
 from tests import factories
 from tests.routes.walker import undone
 from tests.screening.learning.builders import QCHAT
-from tests.screening.review import crowd
+from tests.screening.review import crowd, steps
 
 LATER = "?changed_since=2999-01-01T00:00:00Z"
 
 
 def steps_of(request):
-    steps = []
+    taken = []
     with undone():
-        connection.connection.set_progress_handler(lambda: steps.append(1), 10)
+        connection.connection.set_progress_handler(lambda: taken.append(1), 10)
         try:
             assert getattr(request(), "status_code", 200) < 400
         finally:
             connection.connection.set_progress_handler(None, 0)
-    return len(steps)
+    return len(taken)
 
 
 @pytest.mark.sqlite_only  # It counts the steps of SQLite's engine.
@@ -37,6 +37,7 @@ def test_nothing_done_for_a_few_children_reads_the_whole_clinic(clinic, clinic_a
     details = {"record_number": "101", "group": "Owls", "site": clinic.main_site}
     child = factories.make_child(clinic, months=72, **details)
     reports = [factories.reported(clinic).reports.get().pk for _ in range(12)]
+    decided = steps.refer(clinic_admin).case.screening
 
     def page(name):
         return reverse(name, args=[child.public_id])
@@ -49,6 +50,7 @@ def test_nothing_done_for_a_few_children_reads_the_whole_clinic(clinic, clinic_a
         "folder": lambda: browser.post(
             page("retell:class_folder"), {"names": json.dumps(["101.wav", "102 a.wav"])}
         ),
+        "release": lambda: browser.get(reverse("outreach:release", args=[decided.public_id])),
         "find": lambda: api.post(
             reverse("api:children-find"), {"record_number": "101"}, "application/json"
         ),

@@ -59,7 +59,8 @@ def doubt(screening: Screening, channel: str) -> str:
         | Q(in_time, action=Audited.SCREENING_STARTED, actor_kind=ActorKind.PARENT),
         child_id__in=audit_trail.ids_of(screening.child.public_id),
     )
-    for event in events.select_related("user").order_by("-pk"):
+    # Sorted here, as SQLite would read the clinic's whole trail to give them in order.
+    for event in sorted(events.select_related("user"), key=lambda each: -each.pk):
         if event.action == Audited.SCREENING_STARTED:
             return ""
         if event.action == Audited.CHILD_CHANGED and HELD_IN[channel] not in event.detail["fields"]:
