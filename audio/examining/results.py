@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
 from audio.examining.classes import Pupil
 from audio.models import WordCount
@@ -78,6 +79,7 @@ class Standing:
 
 def ranked(pupils: list[Pupil]) -> list[Standing]:
     by_screening = {each.screening: each for each in pupils if each.screening}
+    prefetch_related_objects([*by_screening], "checklists")
     found = (Standing(by_screening[file.screening], file) for file in case_files([*by_screening]))
     return sorted((each for each in found if each.file.report), key=lambda each: each.order)
 
@@ -125,5 +127,5 @@ def _is_doubtful(report: Report) -> bool:
 
 def _is_heard(screening: Screening) -> bool:
     """A clinician has saved the listening checklist since the last recording came."""
-    last = screening.recordings.last()
-    return last is not None and screening.checklists.filter(created_at__gt=last.created_at).exists()
+    came = max((each.created_at for each in screening.recordings.all()), default=None)
+    return came is not None and any(each.created_at > came for each in screening.checklists.all())

@@ -10,7 +10,6 @@ from django.template.defaultfilters import pluralize
 
 from audio.examining import classes, results
 from audio.examining.classes import Pupil
-from screening.children import screenings
 from screening.children.models import Child
 from screening.clinics.access import staff_view
 from screening.clinics.actors import Actor, Permission
@@ -77,6 +76,13 @@ def _close(request: HttpRequest, actor: Actor, ranked: list[results.Standing]) -
 def letters(request: HttpRequest, actor: Actor, child_id: UUID) -> HttpResponse:
     everyone, context = open_class(actor, child_id)
     sheets = results.letters_home(everyone)
-    for document in sheets:
-        screenings.audit(actor, document.file.screening, "letter.viewed", kind=document.kind)
+    AuditEvent.objects.bulk_create(
+        actor.event(
+            "letter.viewed",
+            each.file.child.public_id,
+            screening=str(each.file.screening.public_id),
+            kind=each.kind,
+        )
+        for each in sheets
+    )
     return render(request, "clinician/classes/letters.html", context | {"sheets": sheets})

@@ -2,13 +2,16 @@
 
 import json
 from datetime import timedelta
+from functools import partial
 from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -275,6 +278,32 @@ def test_a_class_is_ranked_without_reading_each_case_alone(clinic, django_assert
     for file, each in zip(files, everyone, strict=True):
         assert file.case == Case.objects.get(screening=each.screening)
         assert file.reports == list(each.screening.reports.order_by("-revision"))
+
+
+def count_queries(*requests):
+    with CaptureQueriesContext(connection) as queries:
+        for request in requests:
+            request()
+    return len(queries)
+
+
+def test_a_larger_class_takes_no_more_queries(clinic, examiner, browser):
+    def queries_with_another(name):
+        screening = retells.ready(clinic, given_name=name, group="2B")
+        retells.send(screening, retells.full())
+        factories.run_jobs()
+        names = {"names": json.dumps([f"{name} {n}.wav" for n in range(Screening.objects.count())])}
+        asked = [partial(page, browser, screening.child, each) for each in ("results/", "letters/")]
+        folder = reverse("retell:class_folder", args=[screening.child.public_id])
+        undecided = count_queries(*asked, partial(browser.post, folder, names))
+        case = Case.objects.get(screening=screening)
+        cases.decide(
+            actor=examiner, case=case, version=case.version, kind="refer", services=["audiology"]
+        )
+        return undecided, count_queries(*asked)
+
+    queries_with_another("Ash")
+    assert queries_with_another("Bo") == queries_with_another("Cy")
 
 
 def test_only_pupils_who_were_reviewed_are_closed_and_get_a_letter(clinic, examiner, browser):

@@ -8,7 +8,6 @@ from screening.children import screenings
 from screening.children.models import Screening
 from screening.clinics.actors import Actor, Permission
 from screening.clinics.audit_actions import Audited
-from screening.clinics.models import Clinic
 from screening.errors import Conflict, Refused
 from screening.instruments import Result
 from screening.jobs import kinds
@@ -93,27 +92,29 @@ def _channel_to(screening: Screening, address: str) -> str:
     raise Conflict("That is not where the family can be reached now. Look again.")
 
 
-def obstacle_in_bulk(case: Case, clinic: Clinic) -> str:
-    """Why this letter needs a look of its own; or nothing."""
-    if case.status != Case.Status.DECIDED:
-        return "The family is not waiting to be told."
-    if why_not := obstacle(letter := letter_of(case)):
-        return why_not
-    if letter and letter.may_need_translating:
-        return "The family may need the letter translated."
-    if case.result is Result.URGENT:
-        return "It is urgent. Call the family."
-    if (earlier := releases.current(case)) and earlier.stands:
-        return "Its letter was released already. Call the family."
-    if not (way := reach.way_to(case.screening.child, NEWS)):
-        return way.obstacle
-    # It may have changed after the list was drawn, so a tick cannot vouch for it.
-    return reach.CHANGED if doubt_in_bulk(case) == reach.CHANGED else ""
+class Unread:
+    """A letter that would be released with others, without being read."""
 
+    def __init__(self, file: CaseFile) -> None:
+        self.file, self.way = file, reach.way_to(file.child, NEWS)
+        self.doubt = reach.doubt(file.screening, self.way.channel) if self.way else ""
 
-def doubt_in_bulk(case: Case) -> str:
-    way = reach.way_to(case.screening.child, NEWS)
-    return reach.doubt(case.screening, way.channel) if way else ""
+    @property
+    def obstacle(self) -> str:
+        """Why it needs a look of its own; or nothing."""
+        case = self.file.case
+        if case is None or case.status != Case.Status.DECIDED:
+            return "The family is not waiting to be told."
+        if why_not := obstacle(letter := letters.document(self.file, Letter.Kind.PARENT)):
+            return why_not
+        if letter and letter.may_need_translating:
+            return "The family may need the letter translated."
+        if case.result is Result.URGENT:
+            return "It is urgent. Call the family."
+        if (earlier := self.file.release) and earlier.stands:
+            return "Its letter was released already. Call the family."
+        # It may have changed after the list was drawn, so a tick cannot vouch for it.
+        return reach.CHANGED if self.doubt == reach.CHANGED else self.way.obstacle
 
 
 @transaction.atomic
@@ -121,18 +122,17 @@ def release_in_bulk(*, actor: Actor, case: Case, version: int) -> None:
     """The list shows each address with any doubt about it, so a tick vouches for it."""
     actor.require(Permission.REVIEW)
     cases.lock(case, version)
-    if why_not := obstacle_in_bulk(case, actor.clinic):
+    letter = Unread(CaseFile(case.screening))
+    if why_not := letter.obstacle:
         raise Refused(why_not)
-    address = reach.way_to(case.screening.child, NEWS).address
-    checked = bool(doubt_in_bulk(case))
+    address, checked = letter.way.address, bool(letter.doubt)
     release(actor=actor, case=case, version=version, address=address, address_checked=checked)
 
 
 IN_BULK = bulk.Action(
     "release",
     worklists.to_tell,
-    obstacle_in_bulk,
     release_in_bulk,
     job=kinds.ReleaseAll,
-    doubt=doubt_in_bulk,
+    doubt=lambda case: Unread(CaseFile(case.screening)).doubt,
 )

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any, cast
 from uuid import UUID
 
@@ -19,6 +20,7 @@ from screening.review.models import Case
 from screening.review.telling import releases
 from screening.review.views import in_bulk
 from screening.review.writing import letters
+from screening.review.writing.casefile import case_files
 from screening.web import refusals
 
 
@@ -95,11 +97,9 @@ def take_back(request: HttpRequest, actor: Actor, screening_id: UUID) -> HttpRes
 
 @staff_view(Permission.REVIEW)
 def release_in_bulk(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return in_bulk.ticking_page(
-        request,
-        actor,
-        releasing.IN_BULK,
-        "releases/in_bulk.html",
-        done="Letter released",
-        about=lambda case: reach.way_to(case.screening.child, releasing.NEWS).address,
-    )
+    def notes(cases: list[Case]) -> Iterable[in_bulk.Note]:
+        for letter in map(releasing.Unread, case_files([case.screening for case in cases])):
+            yield in_bulk.Note(letter.obstacle, letter.doubt, about=letter)
+
+    page, done = "releases/in_bulk.html", "Letter released"
+    return in_bulk.ticking_page(request, actor, releasing.IN_BULK, page, done, notes)

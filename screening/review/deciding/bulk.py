@@ -98,23 +98,20 @@ class Action:
 
     key: str
     rows: Callable[[], QuerySet[Case]]
-    obstacle: Callable[[Case, Clinic], str]
     service: Service
     job: type[kinds.ActOnAll] = kinds.ActOnAll  # whose handler calls `act_on_some`
     doubt: Callable[[Case], str] = lambda case: ""
 
-    def caution(self, case: Case) -> str:
-        """What a clinician must have seen, so that the case is only ever ticked by hand."""
-        words = "The parent added their own words." if own_words.were_added(case.screening) else ""
-        return f"{words} {self.doubt(case)}".strip()
+
+def caution(case: Case, doubt: str) -> str:
+    """What a clinician must have seen, so that the case is only ever ticked by hand."""
+    words = "The parent added their own words." if own_words.were_added(case.screening) else ""
+    return f"{words} {doubt}".strip()
 
 
-SECOND_LOOK = Action("second_look", sending.candidates, sending.obstacle, sending.send)
+SECOND_LOOK = Action("second_look", sending.candidates, sending.send)
 CLOSE_CLEAR = Action(
-    "close_clear",
-    worklists.clear_repeats,
-    obstacle_to_closing,
-    partial(close_one, reason=CLEAR_REPEAT),
+    "close_clear", worklists.clear_repeats, partial(close_one, reason=CLEAR_REPEAT)
 )
 ACTIONS = {action.key: action for action in (SECOND_LOOK, CLOSE_CLEAR)}
 
@@ -157,5 +154,6 @@ def act_on_some(job: Job, asked: kinds.ActOnAll, action: Action) -> None:
         after = batch[-1].pk
         key = f"{member.pk}:{asked.as_of}:{after}"
         enqueue(replace(asked, after=after), clinic_id=job.clinic_id, key=key)
-    batch = [case for case in batch if not action.caution(case)]  # Nobody has seen most of these.
+    # Nobody has seen most of these.
+    batch = [case for case in batch if not caution(case, action.doubt(case))]
     for_each(batch, lambda case: each(action.service, actor=actor, seen=[(case, case.version)]))

@@ -1,6 +1,7 @@
 """Lists whose cases are ticked and dealt with together. Unlike the queue, they hold still."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -18,18 +19,32 @@ from screening.review.views import lists
 from screening.web import paging
 
 
+class Note(NamedTuple):
+    """What a list says about one of its cases."""
+
+    obstacle: str
+    doubt: str = ""
+    about: object = ""  # whatever else its template shows
+
+
 @staff_view(Permission.REVIEW)
 def second_look(request: HttpRequest, actor: Actor) -> HttpResponse:
-    def out_of_reach(case: Case) -> str:
-        return "" if contact.is_possible(case.screening.child) else "No email or texts."
+    def notes(cases: list[Case]) -> Iterable[Note]:
+        for case in cases:
+            about = "" if contact.is_possible(case.screening.child) else "No email or texts."
+            yield Note(sending.obstacle(case, actor.clinic), about=about)
 
     page, done = "second_looks/send.html", "Sent for a second look"
-    return ticking_page(request, actor, bulk.SECOND_LOOK, page, done, about=out_of_reach)
+    return ticking_page(request, actor, bulk.SECOND_LOOK, page, done, notes)
 
 
 @staff_view(Permission.REVIEW)
 def clear_repeats(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return ticking_page(request, actor, bulk.CLOSE_CLEAR, "second_looks/close.html", done="Closed")
+    def notes(cases: list[Case]) -> Iterable[Note]:
+        return (Note(bulk.obstacle_to_closing(case, actor.clinic)) for case in cases)
+
+    page = "second_looks/close.html"
+    return ticking_page(request, actor, bulk.CLOSE_CLEAR, page, "Closed", notes)
 
 
 def ticking_page(
@@ -38,21 +53,21 @@ def ticking_page(
     action: bulk.Action,
     template: str,
     done: str,
-    about: Callable[[Case], str] = lambda case: "",
+    notes: Callable[[list[Case]], Iterable[Note]],
 ) -> HttpResponse:
-    """`about` gives whatever else the template shows in a case's row."""
     filters = ListFilter(request.GET)
     if request.method == "POST":
         return _act(request, actor, action, filters, done)
     as_of, rows = timezone.now(), action.rows().filter(filters.wanted(Case))
     shown = rows.select_related("screening__child", "report", "owner", "second_look__repeat")
     shared = ("screening__clinic", "screening__child__clinic", "screening__child__site")
-    page = lists.page(shown.prefetch_related(*shared), filters, worklists.CASE_ID)
+    shown = shown.prefetch_related(*shared, "screening__child__consents")
+    page = lists.page(shown, filters, worklists.CASE_ID)
     actor.audit("queue.viewed")
     context = {
         "rows": [
-            (case, action.obstacle(case, actor.clinic), action.caution(case), about(case))
-            for case in page.rows
+            (case, note.obstacle, bulk.caution(case, note.doubt), note.about)
+            for case, note in zip(page.rows, notes(page.rows), strict=True)
         ],
         "page": page,
         "filters": filters,

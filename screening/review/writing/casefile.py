@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from screening.children.models import Purpose, Screening
+from screening.clinics.scoping import unscoped
 from screening.instruments import Reason
 from screening.review.models import (
     Case,
     Contact,
     Decision,
     Diagnosis,
+    Letter,
     Referral,
     ReferralStatus,
     Release,
@@ -26,13 +29,52 @@ from screening.review.second_looks import following
 from screening.review.telling import unopened
 
 Read = tuple[Case | None, list[Report]]  # with the newest report first
+Row = TypeVar("Row")
+OfCase = TypeVar("OfCase", Decision, Referral, Release)
+Grouped = defaultdict[int, list[Row]]  # by their screening
+
+
+class Shelf:
+    """Files that are read together. Each kind of row is read once for all, when first needed."""
+
+    def __init__(self, screenings: list[Screening]) -> None:
+        self.read = dict(zip(screenings, _read(screenings), strict=True))
+        self.cases = {case.pk: case for case, _ in self.read.values() if case}
+
+    @cached_property
+    def decisions(self) -> Grouped[Decision]:
+        return self._by_case(unscoped(Decision).select_related("user", "report").order_by("-pk"))
+
+    @cached_property
+    def referrals(self) -> Grouped[Referral]:
+        return self._by_case(unscoped(Referral).select_related("entry").order_by("pk"))
+
+    @cached_property
+    def releases(self) -> Grouped[Release]:
+        return self._by_case(unscoped(Release).filter(ended_at=None))
+
+    @cached_property
+    def letters(self) -> Grouped[Letter]:
+        found = defaultdict(list)
+        for letter in unscoped(Letter).filter(screening__in=list(self.read)).order_by("-pk"):
+            found[letter.screening_id].append(letter)
+        return found
+
+    def _by_case(self, rows: QuerySet[OfCase]) -> Grouped[OfCase]:
+        """The cases were found in scope. Scoped again, SQLite could read all the clinic's rows."""
+        found = defaultdict(list)
+        for row in rows.filter(case__in=list(self.cases)):
+            row.case = self.cases[row.case_id]
+            found[row.case.screening_id].append(row)
+        return found
 
 
 class CaseFile:
-    def __init__(self, screening: Screening, read: Read | None = None) -> None:
+    def __init__(self, screening: Screening, shelf: Shelf | None = None) -> None:
         self.screening = screening
         self.child = screening.child
-        self.case, self.reports = read or _read([screening])[0]
+        self._shelf = shelf or Shelf([screening])
+        self.case, self.reports = self._shelf.read[screening]
 
     @property
     def report(self) -> Report | None:
@@ -59,15 +101,15 @@ class CaseFile:
             return ""
         return next(each.subject["worry"] for each in self.reports if each.subject["worried"])
 
-    @cached_property
+    @property
     def decisions(self) -> list[Decision]:
         """Newest first."""
-        rows = (
-            self.case.decisions.select_related("user", "report").order_by("-pk")
-            if self.case
-            else []
-        )
-        return list(rows)
+        return self._shelf.decisions[self.screening.pk]
+
+    @property
+    def letters(self) -> list[Letter]:
+        """Each edit that was saved, newest first."""
+        return self._shelf.letters[self.screening.pk]
 
     @property
     def decision(self) -> Decision | None:
@@ -79,17 +121,17 @@ class CaseFile:
     def contacts(self) -> list[Contact]:
         return list(self.case.contacts.select_related("user").order_by("-pk") if self.case else [])
 
-    @cached_property
+    @property
     def referrals(self) -> list[Referral]:
-        return list(self.case.referrals.select_related("entry").order_by("pk") if self.case else [])
+        return self._shelf.referrals[self.screening.pk]
 
     @property
     def unsent_referrals(self) -> list[Referral]:
         return [each for each in self.referrals if each.status == ReferralStatus.TO_SEND]
 
-    @cached_property
+    @property
     def release(self) -> Release | None:
-        return self.case.releases.filter(ended_at=None).first() if self.case else None
+        return next(iter(self._shelf.releases[self.screening.pk]), None)
 
     @property
     def release_is_awaited(self) -> bool:
@@ -126,7 +168,12 @@ def case_file(screening_id: UUID) -> CaseFile:
 
 def case_files(screenings: list[Screening]) -> list[CaseFile]:
     """For a page that lists many, with no queries for each."""
-    return list(map(CaseFile, screenings, _read(screenings)))
+    shelf = Shelf(screenings)
+    for screening, (case, reports) in shelf.read.items():
+        if case:
+            case.screening = screening
+            case.report = next(each for each in reports if each.pk == case.report_id)
+    return [CaseFile(screening, shelf) for screening in screenings]
 
 
 def _read(screenings: list[Screening]) -> list[Read]:

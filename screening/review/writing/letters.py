@@ -97,7 +97,9 @@ def document(
         draft = drafts.parent_letter(file, file.report)
     else:
         draft = drafts.summary(file, file.report)
-    return Document(file, kind, referral, draft, _latest(file, kind, referral))
+    this = kind, referral and referral.pk
+    saved = (each for each in file.letters if (each.kind, each.referral_id) == this)
+    return Document(file, kind, referral, draft, next(saved, None))
 
 
 def to_send(file: CaseFile) -> list[Document]:
@@ -112,7 +114,8 @@ def save(*, actor: Actor, document: Document, version: int, draft_digest: str, t
     """`version` and `draft_digest` are the document's as the clinician began to edit."""
     actor.require(Permission.REVIEW)
     screening = screenings.lock(document.file.screening)
-    latest = _latest(document.file, document.kind, document.referral)
+    edits = screening.letters.filter(kind=document.kind, referral=document.referral)
+    latest = edits.order_by("pk").last()
     if version != (latest.pk if latest else 0):
         raise Conflict("Someone saved this while you were editing. Compare the two texts.")
     if not text.strip():
@@ -126,10 +129,6 @@ def save(*, actor: Actor, document: Document, version: int, draft_digest: str, t
         **actor.attribution,
     )
     screenings.audit(actor, screening, "letter.edited", kind=document.kind)
-
-
-def _latest(file: CaseFile, kind: Letter.Kind, referral: Referral | None) -> Letter | None:
-    return file.screening.letters.filter(kind=kind, referral=referral).order_by("pk").last()
 
 
 def digest(text: str) -> str:

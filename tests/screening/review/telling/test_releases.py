@@ -5,6 +5,8 @@ from datetime import date
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.mail import EmailMessage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from screening.children import screenings, services
 from screening.children.models import Link
@@ -299,6 +301,17 @@ def test_in_bulk_each_is_released_as_it_would_be_alone(clinician, whole_list):
     assert [(each.case, each.user) for each in Release.objects.all()] == [(plain, clinician.user)]
     assert Link.objects.exclude(letter=None).count() == 1
     assert "A hearing clinic" in reads(plain, last_path())
+
+
+def test_the_list_reads_its_letters_together(clinician):
+    """Each row still asks whether the family has opted out, and who set their address."""
+    browser, counts = factories.signed_in(clinician), []
+    for _ in range(3):
+        steps.refer(clinician)
+        with CaptureQueriesContext(connection) as queries:
+            assert "Refer" in browser.get("/queue/release/").text.partition("<tbody>")[2]
+        counts.append(len(queries))
+    assert counts[2] - counts[1] == 3
 
 
 def test_in_bulk_a_letter_goes_only_in_a_language_that_the_family_reads(clinic_admin):
