@@ -14,6 +14,13 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+# A process that hangs uses no processor time. By the clock it gets this many times as long.
+PATIENCE = 10
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # NumPy would set memory aside for every core.
+    "RUST_BACKTRACE": "0",  # Rust hangs if the memory runs out while it writes one.
+}
+
 
 class Failed(Exception):
     """The function crashed, or raised something other than its refusal."""
@@ -31,14 +38,16 @@ def call(
     memory: int,
 ) -> Result:
     """A `refusal` that the function raises is raised here too."""
-    done = subprocess.run(
-        [sys.executable, "-P", __file__, str(seconds), str(memory)],
-        input=pickle.dumps((function, arguments, refusal)),
-        # NumPy would otherwise set memory aside for every core.
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-        capture_output=True,
-        check=False,
-    )
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", __file__, str(seconds), str(memory)],
+            input=pickle.dumps((function, arguments, refusal)),
+            env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            capture_output=True,
+            timeout=PATIENCE * seconds,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Exhausted from error
     # The system kills at the time limit, and Rust aborts when it is refused memory.
     if -done.returncode in (signal.SIGKILL, signal.SIGABRT):
         raise Exhausted

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 
-from python_calamine import CellError
-
 from screening.basics.text import plain
 from screening.tables.limits import MAX_COLUMNS, MAX_LINES, TOO_LARGE, check_size, check_text
 from screening.tables.table import TableError
@@ -47,8 +45,6 @@ def cell_text(value: object) -> str:
         return "" if math.isnan(value) else f"{value:.15g}"
     if isinstance(value, datetime) and value.time() == time.min:
         return value.date().isoformat()
-    if isinstance(value, CellError):
-        return value.value
     return "" if value is None else str(value)
 
 

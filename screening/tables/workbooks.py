@@ -2,11 +2,20 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
+from functools import lru_cache
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from screening.tables.appearance import Appearance, appearances
-from screening.tables.grids import NOT_A_TABLE, Grid, numbered
+from screening.tables.grids import NOT_A_TABLE, Grid, cell_text, numbered
 from screening.tables.limits import (
     MAX_CELLS,
     MAX_SHEETS,
@@ -19,6 +28,9 @@ from screening.tables.table import TableError
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 ODS = b"opendocument.spreadsheet"
 HAS_PASSWORD = "The workbook has a password. Save a copy without one."
+
+# Most cells recur, and so share one string.
+_recurring_text = lru_cache(4096, typed=True)(cell_text)
 
 
 def read(data: bytes, stop_after: int | None) -> list[Grid]:
@@ -55,11 +67,19 @@ def _grids(
             if (cells := cells + rows * columns) > MAX_CELLS:
                 raise TableError(TOO_LARGE)
             look = looks.get(about.name, Appearance())
-            values = look.applied(sheet.to_python(skip_empty_area=False, preserve_errors=True))
-            grids.append(
-                Grid(numbered(values, stop_after), about.name, hidden=frozenset(look.hidden))
-            )
+            lines = numbered(look.applied(_values(sheet)), stop_after, _text)
+            grids.append(Grid(lines, about.name, hidden=frozenset(look.hidden)))
     return grids
+
+
+def _values(sheet: CalamineSheet) -> Iterator[list[object]]:
+    """A row at a time, which spares a copy of the sheet. calamine omits empty first columns."""
+    _, margin = sheet.start or (0, 0)
+    return ([*[""] * margin, *row] for row in sheet.iter_rows(preserve_errors=True))
+
+
+def _text(value: object) -> str:
+    return value.value if isinstance(value, CellError) else _recurring_text(value)
 
 
 def _check(archive: zipfile.ZipFile) -> None:

@@ -20,6 +20,12 @@ def test_memory_is_limited():
         call(bytearray, 2**28)
 
 
+def test_a_process_that_hangs_is_stopped(monkeypatch):
+    monkeypatch.setattr(confined, "PATIENCE", 0.05)
+    with pytest.raises(confined.Exhausted):
+        call(signal.pause)
+
+
 @pytest.mark.parametrize("fault", [(divmod, 1, 0), (signal.raise_signal, signal.SIGSEGV)])
 def test_a_crash_is_not_taken_for_too_much(fault):
     with pytest.raises(confined.Failed) as caught:

@@ -38,3 +38,24 @@ def xlsx(*sheets, shared=""):
             **{f"xl/worksheets/{n}.xml": sheet(rows) for n, rows in enumerate(sheets)},
         }
     )
+
+
+def ods(*rows):
+    """Rows as (times repeated, texts), padded to the sheet's edge as LibreOffice does."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">{"".join(map(cell.format, texts))}'
+        '<table:table-cell table:number-columns-repeated="1000"/></table:table-row>'
+        for times, texts in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="A">{body}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return archive({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})

@@ -8,7 +8,7 @@ import xlwt
 from screening.tables import reading, workbooks
 from screening.tables.reading import read_grids
 from screening.tables.table import TableError
-from tests.screening.tables.builders import read_table, xlsx
+from tests.screening.tables.builders import ods, read_table, xlsx
 
 CELL = "<c><v>1</v></c>"
 CORNER = '<row r="60000"><c r="AX60000"><v>1</v></c></row>'  # of 3,000,000 cells
@@ -50,6 +50,17 @@ def test_a_workbook_at_the_limits_passes_whatever_empty_cells_follow():
     formatted = '<row r="1048576"><c r="XFD1048576" s="1"/></row>'
     [grid] = read_grids(xlsx(f'<row r="100000">{TEXT * 10}{CELL * 40}</row>{formatted}'))
     assert [(number, len(cells)) for number, cells in grid.rows] == [(100_000, 50)]
+
+
+def test_a_table_full_of_text_fits_in_the_memory_allowed(monkeypatch):
+    """A quarter of the most cells, in a quarter of the memory."""
+    monkeypatch.setattr(reading, "MAX_MEMORY", reading.MAX_MEMORY // 4)
+    assert len(read_grids(ods((25_000, ["sometimes"] * 50)))[0].rows) == 25_000
+
+
+def test_cells_keep_their_places_after_empty_rows_and_columns():
+    [grid] = read_grids(xlsx('<row r="3"><c r="C3"><v>7</v></c><c t="e"><v>#N/A</v></c></row>'))
+    assert grid.rows == [(3, ["", "", "7", "#N/A"])]
 
 
 def test_an_old_excel_file_has_the_same_limits(monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 
 from screening.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINES, MAX_ROWS, MAX_UNPACKED_BYTES
 from screening.tables.table import TableError, named
-from tests.screening.tables.builders import archive, read_table, xlsx
+from tests.screening.tables.builders import archive, ods, read_table, xlsx
 
 CLEAN = "name,age,site\nJosé Muñoz,18,North\nAnn Lee,24,South\n"
 CELLS = [["José Muñoz", "18", "North"], ["Ann Lee", "24", "South"]]
@@ -34,27 +34,6 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     return book
-
-
-def ods(*rows):
-    """Rows as (times repeated, texts), padded to the sheet's edge as LibreOffice does."""
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    body = "".join(
-        f'<table:table-row table:number-rows-repeated="{times}">{"".join(map(cell.format, texts))}'
-        '<table:table-cell table:number-columns-repeated="1000"/></table:table-row>'
-        for times, texts in rows
-    )
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    content = (
-        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="A">{body}</table:table>'
-        "</office:spreadsheet></office:body></office:document-content>"
-    )
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    return archive({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})
 
 
 @pytest.mark.parametrize("expect", [None, EXPECT])
