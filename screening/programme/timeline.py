@@ -53,6 +53,11 @@ OPENED = {
     Screening.Source.EXAMINER: "Examined by staff, with the family’s consent on paper",
     Screening.Source.API: "Screening opened through the API",
 }
+CHANGED = DETAILS | {
+    "may_text": "Consent to texts",
+    "next_visit": "Next visit",
+    "next_visit_time": "Time of the next visit",
+}
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,7 @@ def _events(child: Child) -> Iterator[Event]:
 
 
 def _from_the_trail(event: AuditEvent) -> Event:
-    detail = ", ".join(DETAILS.get(name, name) for name in event.detail.get("fields", []))
+    detail = ", ".join(CHANGED.get(name, name) for name in event.detail.get("fields", []))
     if event.action == Audited.CASE_REOPENED:
         detail = f"{Case.Reopened(event.detail['why']).label}."
     return Event(event.created_at, FROM_THE_TRAIL[Audited(event.action)], detail, event.author)

@@ -4,7 +4,7 @@ import time_machine
 from django.utils import timezone
 
 from screening.children import services
-from screening.children.models import Purpose
+from screening.children.models import Child, Purpose
 from screening.clinics.models import AuditEvent
 from screening.outreach.inviting import invitations
 from screening.programme import timeline
@@ -64,3 +64,9 @@ def test_the_front_desk_sees_none_of_it(clinic, clinician, front_desk):
     assert drawn_for(front_desk, case.screening.child).strip() == ""
     assert "&lt;b&gt;Sleeps&lt;/b&gt; at nursery" in drawn_for(clinician, case.screening.child)
     assert AuditEvent.objects.get(action="timeline.viewed").user == clinician.user
+
+
+def test_each_detail_that_can_change_is_named_in_words():
+    editable = {field.name for field in Child._meta.fields if field.editable}
+    fixed = {"id", "public_id", "clinic", "created_at"}
+    assert editable - fixed == set(timeline.CHANGED)
