@@ -15,7 +15,7 @@ from screening.children.models import Screening
 from screening.clinics.access import staff_view
 from screening.clinics.actors import Actor, Permission
 from screening.outreach.typing_in import checking
-from screening.outreach.views.paper import to_mend
+from screening.outreach.views.paper import to_mend, turn_away
 from screening.web import refusals
 from screening.web.forms import holding
 
@@ -29,7 +29,7 @@ def paper(request: HttpRequest, actor: Actor, screening_id: UUID) -> HttpRespons
     if screening.instrument != responses.KEY:
         raise Http404
     if screening.status == Screening.Status.CANCELLED:
-        return redirect("register:child", child.public_id)
+        return turn_away(request, screening)
     with holding(request, child, screening):
         sheet = responses.sheet(screening.pk)
         printed = FORMS.get(request.GET.get("form", "")) or sheet.form

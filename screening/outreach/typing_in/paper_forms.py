@@ -70,5 +70,8 @@ class PaperForm(ChangeForm):
 
 class ErrorForm(forms.Form):
     why = forms.ChoiceField(
-        label="What is wrong?", choices=ErrorMark.Why.choices, widget=forms.RadioSelect
+        label="What is wrong?",
+        choices=ErrorMark.Why.choices,
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose what is wrong."},
     )

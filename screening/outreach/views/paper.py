@@ -42,7 +42,7 @@ def enter(request: HttpRequest, actor: Actor, child_id: UUID) -> HttpResponse:
 def correct(request: HttpRequest, actor: Actor, screening_id: UUID) -> HttpResponse:
     screening = to_mend(actor, screening_id)
     if screening.status == Screening.Status.CANCELLED:
-        return redirect("register:child", screening.child.public_id)
+        return turn_away(request, screening)
     with holding(request, screening.child, screening):
         return _correct(request, actor, screening)
 
@@ -75,6 +75,14 @@ def to_mend(
     if not paper.may_mend(actor, screening):
         raise PermissionDenied
     return screening
+
+
+def turn_away(request: HttpRequest, screening: Screening) -> HttpResponse:
+    """From a cancelled form. Whoever typed it into an older page must not think it saved."""
+    if request.method == "POST":
+        state = "marked as entered in error" if screening.in_error else "cancelled"
+        messages.error(request, f"Nothing was saved, as this form has been {state}.")
+    return redirect("register:child", screening.child.public_id)
 
 
 def _correct(request: HttpRequest, actor: Actor, screening: Screening) -> HttpResponse:

@@ -81,6 +81,14 @@ def mark(browser, screening, **choice):
     return steps.words(response)
 
 
+@pytest.mark.parametrize("page", ["/paper/{}/", "/screenings/{}/paper-qchat/"])
+def test_an_older_page_of_a_form_in_error_says_that_nothing_was_saved(clinician, desk, child, page):
+    screening, browser = entered(desk, child), factories.signed_in(clinician)
+    mark(browser, screening)
+    reply = browser.post(page.format(screening.public_id), LOW, follow=True)
+    assert "Nothing was saved, as this form has been marked as entered in error." in reply.text
+
+
 def test_nothing_is_saved_until_it_has_been_checked(desk, child):
     last_year = child.clinic.today() - timedelta(days=366)
     typed = opening(child, filled_in_on=last_year, worried=True, worry="<b>Hums</b>")
