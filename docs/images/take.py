@@ -126,9 +126,9 @@ def begin(page: Page) -> None:
 
 def family(page: Page) -> None:
     enter(page, "Q-CHAT", viewport=PHONE)
-    consent = picture(page)
+    consent = picture(page, 740)
     begin(page)
-    question = picture(page)
+    question = picture(page, 740)
     enter(page, "Story retell", viewport=PHONE)
     begin(page)
     for answer in ("No", "No", "One"):
@@ -137,7 +137,7 @@ def family(page: Page) -> None:
     page.get_by_label("Which language").select_option("en")
     press(page, "Continue", "We are ready", "Go to the story", "We have heard the story")
     press(page, "Start recording", "I have said it")
-    save("family", consent, question, picture(page))
+    save("family", consent, question, picture(page, 740))
     enter(page, "Read a released letter", viewport=PHONE)
     save("letter", picture(page))
 
