@@ -29,12 +29,15 @@ class Compiled(Generic[Row]):
         self.plan = lru_cache(MOST_SCOPES)(self._compile)
 
     def __call__(self, *arguments: int | str) -> list[Row]:
-        database = connections[DEFAULT_DB_ALIAS]
+        database: Any = connections[DEFAULT_DB_ALIAS]
         # Compiling refuses a lock outside a transaction.
         setting = database.vendor, database.in_atomic_block, frozenset(get_scope().items())
         plan = self.plan(len(arguments), setting)
         values = [arguments[p.place] if isinstance(p, _Argument) else p for p in plan.parameters]
         with database.cursor() as cursor:
+            if database.vendor == "postgresql":
+                # Django's cursor writes the values into the SQL, which is then planned each time.
+                cursor.cursor = database.Database.Cursor(cursor.connection)
             cursor.execute(plan.sql, values)
             return [plan.read(list(row), database) for row in cursor.fetchall()]
 

@@ -29,6 +29,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     }
 else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 2  # for `Compiled` queries alone
     if env.str("EARLYSCREEN_PROCESS", "") == "web":
         from psycopg_pool.base import AttemptWithBackoff
 

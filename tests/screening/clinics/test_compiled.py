@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from django.db import connection
 from django_scopes import ScopeError
 
 from screening.children.models import Screening
@@ -23,6 +24,15 @@ def test_it_reads_what_the_orm_reads_in_one_query(clinic, django_assert_num_quer
             rows = [found, found.child, found.child.clinic]
         for row, same in zip(rows, [expected, expected.child, expected.child.clinic], strict=True):
             assert list(map(repr, values(row))) == list(map(repr, values(same)))
+
+
+def test_a_query_that_is_prepared_still_takes_each_calls_values(clinic):
+    made = [factories.invited(clinic) for _ in range(2)] * 6
+    assert [with_id.first(each.pk) for each in made] == made
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT statement FROM pg_prepared_statements")
+            assert any("children_screening" in sql for (sql,) in cursor.fetchall())
 
 
 def test_sql_from_one_scope_serves_no_other(clinic):
