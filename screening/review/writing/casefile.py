@@ -179,7 +179,8 @@ def case_files(screenings: list[Screening]) -> list[CaseFile]:
 def _read(screenings: list[Screening]) -> list[Read]:
     """Each case is read with the report that it points at, so its version fits what is shown."""
     by_id, reports = {each.pk: each for each in screenings}, defaultdict(list)
-    for report in Report.objects.filter(screening__in=screenings).order_by("-revision"):
+    # These screenings were found in scope. Scoped again, SQLite would read all of the clinic's.
+    for report in unscoped(Report).filter(screening__in=screenings).order_by("-revision"):
         report.screening = by_id[report.screening_id]
         reports[report.screening_id].append(report)
     found = Case.objects.select_related("owner").filter(screening__in=screenings)
