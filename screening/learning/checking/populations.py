@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from screening.children.models import Screening
 from screening.clinics.scoping import unscoped
-from screening.instruments import FLAGS
+from screening.instruments import FLAGS, Assessment
 from screening.learning import own_children
 from screening.learning.models import DataSet, Drawn
-from screening.review.models import Report
+from screening.review.models import Diagnosis, Report
 from screening.review.referring import diagnoses
 from screening.trainers import Example, Trainer, Unusable
 
@@ -88,15 +88,21 @@ def first_reports(trainer: Trainer) -> QuerySet[Report]:
 
 
 def with_children(reports: QuerySet[Report]) -> QuerySet[Report]:
-    return reports.select_related("screening__child", "screening__site").prefetch_related(
-        "screening__child__clinic", "screening__child__diagnoses"
+    """With what `person_in` reads and no more, as a clinic may have 100,000 of them."""
+    own = ("result", "subject", *(each.name for each in fields(Assessment)), "public_id")
+    theirs = ("screened_on", "site__name", "child__public_id", "child__home_language")
+    findings = Prefetch("screening__child__diagnoses", unscoped(Diagnosis), to_attr="findings")
+    return (
+        reports.select_related("screening__child", "screening__site")
+        .only(*own, *(f"screening__{name}" for name in theirs))
+        .prefetch_related(findings)
     )
 
 
 def person_in(trainer: Trainer, report: Report) -> Person:
-    """Raises Unusable if the screening could not count, whatever an assessment finds."""
+    """For a report of `with_children`. Raises Unusable if no finding could make it count."""
     child = report.screening.child
-    found = findings_after(report.screening, trainer)
+    found = _findings_after(report.screening, vars(child)["findings"], trainer)
     try:
         example = own_children.examples_in(trainer, child, report, found)[0]
         assessed = True
@@ -108,9 +114,11 @@ def person_in(trainer: Trainer, report: Report) -> Person:
     return Person(example, assessed, report.result in FLAGS, home_language=child.home_language)
 
 
-def findings_after(screening: Screening, trainer: Trainer) -> dict[str, bool]:
+def _findings_after(
+    screening: Screening, findings: list[Diagnosis], trainer: Trainer
+) -> dict[str, bool]:
     found = {}
-    for entry in diagnoses.standing(screening.child):
+    for entry in diagnoses.standing_among(findings):
         is_earlier = screening.screened_on and entry.assessed_on < screening.screened_on
         if is_earlier and entry.present and entry.condition in trainer.conditions:
             raise Unusable(KNOWN_BEFORE)
