@@ -126,9 +126,9 @@ def begin(page: Page) -> None:
 
 def family(page: Page) -> None:
     enter(page, "Q-CHAT", viewport=PHONE)
-    consent = picture(page, 740)
+    consent = picture(page, 720)
     begin(page)
-    question = picture(page, 740)
+    question = picture(page, 720)
     enter(page, "Story retell", viewport=PHONE)
     begin(page)
     for answer in ("No", "No", "One"):
@@ -137,7 +137,7 @@ def family(page: Page) -> None:
     page.get_by_label("Which language").select_option("en")
     press(page, "Continue", "We are ready", "Go to the story", "We have heard the story")
     press(page, "Start recording", "I have said it")
-    save("family", consent, question, picture(page, 740))
+    save("family", consent, question, picture(page, 720))
     enter(page, "Read a released letter", viewport=PHONE)
     save("letter", picture(page))
 
