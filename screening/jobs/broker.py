@@ -41,6 +41,8 @@ def celery_app() -> Celery:
         worker_hijack_root_logger=False,
         # Django's own start-up can take this long on a busy machine.
         worker_proc_alive_timeout=60,
+        # Otherwise Celery connects to the database afresh for each task. See `tasks.py`.
+        CELERY_DB_REUSE_MAX=1000,
         beat_schedule={
             "sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}}
         },

@@ -65,6 +65,12 @@ def _turn(queue: Queue) -> Iterator[bool]:
 
 
 @task_prerun.connect
+def check_connection(**details: Any) -> None:
+    """As before a request: one that is old, or that the database has dropped, is replaced."""
+    close_old_connections()
+
+
+@task_prerun.connect
 def die_at_once_if_timed_out(task: Any, **details: Any) -> None:
     """Celery's own way out can die holding a lock of the pool's, which stops it for good."""
     task.request.on_sigterm = signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -3,8 +3,11 @@ import signal
 import time
 
 import pytest
+from celery.fixups.django import DjangoWorkerFixup
+from django.db import connection as database
 
 from screening.jobs import broker, embedded, tasks
+from screening.jobs.models import Job
 from screening.jobs.queues import Queue
 from tests.services import Redis
 
@@ -60,7 +63,27 @@ def test_the_embedded_broker_gives_each_ring_once_and_keeps_only_so_many(
     assert [ring and ring.payload[0][0] for ring in rings] == ["mail", None, "quick", "quick", None]
 
 
-def test_a_job_that_is_told_to_stop_runs_none_of_celerys_handlers(db, monkeypatch):
+def test_a_worker_keeps_its_connection_from_task_to_task_until_it_is_dropped(
+    transactional_db, monkeypatch
+):
+    database.close()
+    monkeypatch.setitem(database.settings_dict, "CONN_MAX_AGE", 600)
+    celerys_own = DjangoWorkerFixup(broker.celery_app())
+
+    def used_by_a_task():
+        celerys_own.close_database()
+        tasks.check_connection()
+        assert not Job.objects.exists()
+        return database.connection
+
+    first = used_by_a_task()
+    assert used_by_a_task() is first
+    if database.vendor == "postgresql":
+        first.close()
+        assert used_by_a_task() is not first
+
+
+def test_a_job_that_is_told_to_stop_runs_none_of_celerys_handlers(transactional_db, monkeypatch):
     during = []
     monkeypatch.setattr(
         tasks.runner, "claim", lambda queue: during.append(signal.getsignal(signal.SIGTERM))
