@@ -96,12 +96,16 @@ def follow_changes(
 def record_consent(
     *, actor: Actor, child: Child, purpose: Purpose, given: bool, words: str = ""
 ) -> None:
+    _store_consent(actor, child, purpose, given, words)
+    note_consent(child, purpose)
+
+
+def _store_consent(actor: Actor, child: Child, purpose: Purpose, given: bool, words: str) -> None:
     actor.require(Permission.ANSWER)
     Consent.objects.create(
         child=child, purpose=purpose, given=given, words=words, **actor.attribution
     )
     actor.audit("consent.recorded", child.public_id, purpose=purpose, given=given)
-    note_consent(child, purpose)
 
 
 def note_consent(child: Child, purpose: Purpose) -> None:
@@ -120,9 +124,12 @@ def consent_to_screening(
 ) -> None:
     """The family agrees to this screening, and says whether it may be used in training."""
     screenings.lock_open(screening)
+    # A child who is being registered just now is in no backup, so a restore can undo nothing.
+    is_new = screening.self_registered and screening.consented_at is None
     for purpose, given in ((Purpose.SCREENING, True), (Purpose.TRAINING, training)):
-        child = screening.child
-        record_consent(actor=actor, child=child, purpose=purpose, given=given, words=words)
+        _store_consent(actor, screening.child, purpose, given, words)
+        if not is_new:
+            note_consent(screening.child, purpose)
     screening.consented_at = timezone.now()
     screening.save()
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
@@ -122,6 +123,24 @@ def test_the_last_word_on_consent_stands(clinic, in_backup, since, restored):
     replay()
     assert fresh(child).consents_to(Purpose.TRAINING) == restored
     assert not fresh(child).has_withdrawn
+
+
+def test_a_new_childs_first_answer_needs_no_entry_but_a_change_of_mind_does(clinic):
+    def register(training, begun=()):
+        born, parent = clinic.today() - timedelta(days=600), Actor.parent(clinic)
+        details = {"given_name": "Pip", "family_name": "Example", "date_of_birth": born}
+        return services.register(
+            actor=parent, language="en", training=training, begun=begun, **details
+        )[0]
+
+    register(training=False)
+    assert not Entry.objects.exists()
+
+    willing = register(training=True)
+    with lost_with_the_database():
+        assert register(training=False, begun=[fresh(willing)]) == willing
+    replay()
+    assert not fresh(willing.child).consents_to(Purpose.TRAINING)
 
 
 @pytest.mark.parametrize("asked_again", [False, True])
