@@ -9,7 +9,7 @@ from itertools import chain
 
 import pytest
 
-from screening.jobs.queues import WORKERS, Queue
+from screening.jobs.queues import WORKERS
 from tests.programs import eventually, free_port
 from tests.screening.config.first_admin import FirstAdmin
 from tests.services import Site, earlyscreen, still_running
@@ -33,7 +33,7 @@ def test_a_clinic_from_its_first_start_to_its_second():
         assert site.log.count("first admin") == 1
         assert (site.data / "secret-key").read_text() == secret
         assert "Meadow Clinic" in admin.get("/admin/").text
-        eventually(lambda: admin.get("/admin/status/").text.count(" alive<") == len(Queue))
+        eventually(lambda: admin.get("/admin/status/").text.count(" alive<") == len(WORKERS))
         assert "Traceback" not in site.log
 
         children = eventually(lambda: all_have_started(site))
