@@ -16,8 +16,8 @@ from benchmarks.parents import Parent
 from benchmarks.set_ups import NewSite, ProbedSite
 from screening.jobs.broker import SWEEP_SECONDS
 
-ROUNDS = 3
-QCHATS = 4  # in each round
+ROUNDS = 7
+QCHATS = 6  # in each round
 STATIC_FILE = re.compile(r'"(/static/[^"]+)"')
 REPORT = re.compile(r'href="(/screenings/[^/"]+/)"')
 
