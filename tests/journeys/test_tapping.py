@@ -167,3 +167,22 @@ def test_the_next_question_comes_with_the_save_and_each_answer_goes_to_its_own(
     steps.check_page(phone, "qchat-question-without-a-load")
     steps.press(phone, "Polski")
     expect(phone.get_by_role("heading", name=PRACTICE["es"].question(3).text)).to_be_visible()
+
+
+def test_back_never_shows_one_questions_tick_on_another(clinic, phone):
+    screening = toddler(clinic)
+    open_link(phone, screening)
+    phone.wait_for_url("**/questions/1/")
+    first, radios = phone.url, phone.get_by_role("radio")
+    for option in (2, 4):
+        steps.choose(phone, radios.nth(option))
+    phone.goto(first)
+    for option in (1, 3):
+        steps.choose(phone, radios.nth(option))
+
+    # From another page, the browser itself goes back, and may restore what it saw in the form
+    phone.goto(first.replace("/1/", "/9/"))
+    phone.evaluate("history.go(-3)")
+    expect(phone.get_by_text("Question 1 of 25")).to_be_visible()
+    phone.wait_for_load_state()
+    assert phone.evaluate("document.querySelector('[type=radio]:checked')?.value") == "1"
