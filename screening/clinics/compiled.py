@@ -35,8 +35,9 @@ class Compiled(Generic[Row]):
         plan = self.plan(len(arguments), setting)
         values = [arguments[p.place] if isinstance(p, _Argument) else p for p in plan.parameters]
         with database.cursor() as cursor:
-            if database.vendor == "postgresql":
-                # Django's cursor writes the values into the SQL, which is then planned each time.
+            # Django's cursor writes the values into the SQL, which is then planned each time. But
+            # Django cannot log the queries of any other.
+            if database.vendor == "postgresql" and not database.queries_logged:
                 cursor.cursor = database.Database.Cursor(cursor.connection)
             cursor.execute(plan.sql, values)
             return [plan.read(list(row), database) for row in cursor.fetchall()]
