@@ -26,10 +26,10 @@ class Figure:
 
     def __str__(self) -> str:
         bounds = {"≥": self.at_least, "≤": self.at_most}.items()
-        target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds if math.isfinite(bound))
+        target = " ".join(f"{sign} {bound:.4g}" for sign, bound in bounds if math.isfinite(bound))
         verdict = "MISSED" if self.missed else "ok" if self.has_target else ""
         value = f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3g}"
-        line = f"{self.name:<50}{value:>7} {self.unit:<3}{target:<8}{verdict:<7}{self.detail}"
+        line = f"{self.name:<50}{value:>7} {self.unit:<3}{target:<8} {verdict:<7}{self.detail}"
         return line.rstrip()
 
 
