@@ -120,6 +120,7 @@ def attempt(visit: Visit, recording_id: UUID) -> HttpResponse:
         "parent/retell/outcome.html" if polling else "parent/retell/attempt.html",
         recording=recording,
         waiting=waiting,
+        polling=polling,
         slow=slow,
         advice=[problems.advice(problem) for problem in recording.problems],
     )
