@@ -76,11 +76,12 @@ class Model:
 
     def parameters(self, matrix: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
         """The model as JSON, with the outputs that the fitting library gave for some scores."""
+        _, flags, strong = self.judge(matrix)
         known = {
             "scores": [[None if np.isnan(s) else int(s) for s in row] for row in matrix],
             "outputs": outputs.tolist(),
-            "flags": self.flags(matrix).tolist(),
-            "strong": np.flatnonzero(self.strong(matrix)).tolist(),
+            "flags": flags.tolist(),
+            "strong": np.flatnonzero(strong).tolist(),
         }
         return {**asdict(self), "known_answers": known}
 
